@@ -1,0 +1,1 @@
+"""The clincoref command, one module a subcommand."""

@@ -1,0 +1,1 @@
+"""Candidates, features, scorers and decoders, over plain data: nothing here sees a CAS."""

@@ -1,0 +1,1 @@
+"""The annotator contract, descriptors, pipelines and the folder runner."""

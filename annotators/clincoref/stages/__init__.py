@@ -1,0 +1,1 @@
+"""The annotators, one a module, and the mention table that the later ones share."""

@@ -1,0 +1,1 @@
+"""Concept dictionaries: building them, and looking words up in them."""

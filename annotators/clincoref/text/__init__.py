@@ -1,0 +1,1 @@
+"""Headings, sentences and tokens as character spans: nothing here sees a CAS."""
