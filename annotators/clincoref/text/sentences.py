@@ -46,7 +46,9 @@ class SentenceSplitter:
 
     def split(self, text: str, begin: int, end: int) -> list[Span]:
         blocks = pairwise([begin, *self._line_breaks(text, begin, end), end])
-        return [span for start, stop in blocks for span in trimmed(text, [start, *self._stops(text, start, stop), stop])]
+        return [
+            span for start, stop in blocks for span in trimmed(text, [start, *self._stops(text, start, stop), stop])
+        ]
 
     def _line_breaks(self, text: str, begin: int, end: int) -> Iterator[int]:
         for line, following in pairwise(_LINE.finditer(text, begin, end)):
@@ -86,7 +88,9 @@ class SentenceSplitter:
             return after[:1].isupper() and after.lower().rstrip(",") in self._openers
         if after[:1].islower():
             return len(word) > 3 and "." not in word
-        return not (after[:1].isdigit() and word[-1:].isdigit() and len(word) < 3 and not _OPENS_ITEM.match(after + " "))
+        return not (
+            after[:1].isdigit() and word[-1:].isdigit() and len(word) < 3 and not _OPENS_ITEM.match(after + " ")
+        )
 
 
 def _last_word(text: str, end: int) -> str:

@@ -1,53 +1,48 @@
-"""A note as plain lower-case words, so that rules give one result whoever tokenized it."""
+"""A parsed note as parallel lists, one place a token."""
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from itertools import accumulate
+from dataclasses import dataclass
+from functools import cached_property
 
-from clincoref.text.tokens import Span
-
-BREAK = "\n"
-"""The word that follows each stretch of text."""
-
-# Letters and digits part, so that `x2d` reads as `x 2 d`. Dates, times and ranges in digits stay whole.
-_WORD = re.compile(r"([^\W\d_]+|\d+(?:(?:/\d+)+|(?:[.:-]\d+|,\d{3}(?!\d))*)|\S)")
+TOP = -1
 
 
-def _plain(text: str) -> str:
-    """Lower case with one apostrophe and one dash, and of the same length."""
-    return text.replace("\u0130", "i").lower().replace("\u2019", "'").replace("\u2013", "-").replace("\u2014", "-")
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(_plain(text))
-
-
+@dataclass
 class Words:
-    """Parallel lists of the words in these stretches of a text, with a BREAK after each stretch."""
+    begin: list[int]
+    end: list[int]
+    word: list[str]
+    lower: list[str]
+    lemma: list[str]
+    tag: list[str]
+    label: list[str]
+    governor: list[int]
+    """The index of the governing word, or TOP."""
+    sentence: list[int]
 
-    def __init__(self, text: str, stretches: Iterable[Span]) -> None:
-        plain = _plain(text)
-        pieces: list[str] = []  # gaps and words in turn
-        position = 0
-        lengths: list[int] = []
-        for begin, end in stretches:
-            parts = _WORD.split(plain[begin:end])
-            first = len(lengths)
-            lengths += map(len, parts)
-            lengths[first] += begin - position
-            lengths.append(0)
-            pieces += parts
-            pieces.append(BREAK)
-            position = end
-        offsets = list(accumulate(lengths))
-        self.lower = pieces[1::2]
-        self.begin = offsets[0::2]
-        self.end = offsets[1::2]
+    def __len__(self) -> int:
+        return len(self.begin)
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        """Each word's dependents. The last list, at TOP, holds the top words."""
+        children: list[list[int]] = [[] for _ in range(len(self) + 1)]
+        for index, governor in enumerate(self.governor):
+            children[governor].append(index)
+        return children
 
     def within(self, begin: int, end: int) -> range:
-        """The positions of the words that a span of characters touches."""
+        """The words that overlap a span of characters."""
         return range(bisect_right(self.end, begin), bisect_left(self.begin, end))
 
-    def span(self, first: int, stop: int) -> Span:
-        return self.begin[first], self.end[stop - 1]
+    def head_of(self, begin: int, end: int) -> int | None:
+        return self.head_among(self.within(begin, end))
+
+    def head_among(self, span: range) -> int | None:
+        """Of the words governed from outside the span, the last noun, else the last that is not punctuation."""
+        if len(span) < 2:
+            return span[0] if span else None
+        tops = [index for index in span if self.governor[index] not in span] or list(span)
+        if len(tops) == 1:
+            return tops[0]
+        return max(tops, key=lambda index: (self.tag[index].startswith("NN"), self.label[index] != "punct", index))

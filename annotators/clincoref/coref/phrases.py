@@ -1,0 +1,103 @@
+"""Which stretches of a parse are markables."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from clincoref.text.words import Words
+
+_CUT_BRANCHES = frozenset({"conj", "cc", "punct", "meta"})
+_LEFT_MODIFIERS = frozenset(
+    {"det", "predet", "poss", "possessive", "amod", "nn", "nmod", "num", "number", "quantmod", "hmod", "hyph"}
+)
+_BARRIERS = frozenset({":", ";", "(", ")", "[", "]", '"', ".", "?", "*"})
+_NOUN_MODIFIERS = frozenset({"nn", "nmod", "amod", "hmod"})
+_LONGEST_LEFT = 14
+_LONGEST_TAIL_CHARACTERS = 50
+
+
+def dominated_phrases(words: Words) -> Iterator[range]:
+    """The published markables: each noun with the words it dominates, and "it", "this" and "that" standing alone."""
+    for head, tag in enumerate(words.tag):
+        if tag.startswith("NN"):
+            below, waiting = {head}, [head]
+            while waiting:
+                branches = [c for c in words.children[waiting.pop()] if words.label[c] not in _CUT_BRANCHES]
+                waiting += [child for child in branches if child not in below]
+                below.update(branches)
+            governor = words.governor[head]
+            side = [index for index in below if (index < governor) == (head < governor)]
+            yield range(min(side), max(side) + 1)
+        elif words.lower[head] == "it" or (words.lower[head] in ("this", "that") and _stands_alone(words, head)):
+            yield range(head, head + 1)
+
+
+class TrimmedPhrases:
+    """Phrases as labellers mark them: determiner, modifiers, head, and the of/in/on phrases that identify it."""
+
+    def __init__(self, rules: dict[str, Any]) -> None:
+        self._pronouns = frozenset(rules["pronouns"])
+        self._demonstratives = frozenset(rules["demonstratives"])
+        self._skipped = frozenset(rules["skipped_heads"])
+        self._inner_modifiers = frozenset(rules["inner_modifiers"])
+        self._prepositions = frozenset(rules["prepositions"])
+        self._barriers = _BARRIERS | frozenset(rules["negations"])
+
+    def find(self, words: Words, terms: Mapping[int, int]) -> Iterator[range]:
+        """`terms` maps the last word of each dictionary term to its first. They make up for the tagger's slips."""
+        for head, (word, tag) in enumerate(zip(words.lower, words.tag, strict=True)):
+            if word in self._pronouns:
+                if tag.startswith(("PRP", "NN")) and (word != "i" or words.label[head].startswith("nsubj")):
+                    yield range(head, head + 1)
+            elif word in self._demonstratives:
+                if _stands_alone(words, head):
+                    yield range(self._start(words, head, head), head + 1)
+            elif self._heads_phrase(words, head, head in terms):
+                yield range(self._start(words, head, terms.get(head, head)), self._stop(words, head))
+
+    def _heads_phrase(self, words: Words, head: int, is_term: bool) -> bool:
+        tag, label, word = words.tag[head], words.label[head], words.word[head]
+        if words.lower[head] in self._skipped or len(word) < 2 or word.upper() == word.lower():
+            return False
+        if not tag.startswith("NN"):
+            return is_term and label not in _NOUN_MODIFIERS and label != "acomp" and not _is_verb(words, head)
+        first_name = tag == "NNP" and label == "nn" and words.tag[words.governor[head]] == "NNP" and word.istitle()
+        return is_term or not first_name
+
+    def _start(self, words: Words, head: int, term_start: int) -> int:
+        is_modifier = words.label[head] in _NOUN_MODIFIERS
+        start = head
+        for index in range(head - 1, max(head - _LONGEST_LEFT, 0) - 1, -1):
+            word, governor = words.lower[index], words.governor[index]
+            if words.sentence[index] != words.sentence[head] or word in self._barriers:
+                break
+            inside = index < governor < head or (governor == head and words.label[index] in _LEFT_MODIFIERS)
+            outside = not index < governor <= head
+            borrowed = index >= term_start or (is_modifier and word in self._inner_modifiers and index == start - 1)
+            if (inside and words.label[index] != "punct") or (borrowed and words.governor[head] != index):
+                start = index
+            elif index == words.governor[head] or (outside and not head - _LONGEST_LEFT <= governor < index):
+                break
+        return start
+
+    def _stop(self, words: Words, head: int) -> int:
+        last = head
+        while last + 2 < len(words) and words.lower[last + 1] in self._prepositions:
+            objects = [child for child in words.children[last + 1] if words.label[child] == "pobj" and child > last + 1]
+            if not objects or not head <= words.governor[last + 1] <= last:
+                break
+            too_far = words.end[objects[0]] - words.end[head] > _LONGEST_TAIL_CHARACTERS
+            if too_far or words.tag[objects[0]] == "CD" or words.lower[objects[0]] in self._skipped:
+                break
+            last = objects[0]
+        numbered = last == head and last + 1 < len(words) and words.governor[last + 1] == head
+        return last + 1 + (numbered and words.tag[last + 1] == "CD" and not words.children[last + 1])
+
+
+def _stands_alone(words: Words, index: int) -> bool:
+    return words.tag[index] not in ("IN", "WDT", "RB") and words.label[index] not in ("det", "mark", "amod")
+
+
+def _is_verb(words: Words, index: int) -> bool:
+    return words.tag[index].startswith("VB") and any(
+        words.label[child] in ("nsubj", "nsubjpass", "aux", "auxpass") for child in words.children[index]
+    )

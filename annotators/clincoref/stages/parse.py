@@ -1,0 +1,126 @@
+"""The `parse` annotator."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from cassis import Cas
+
+from clincoref.cas import types
+from clincoref.cas.access import FS, add, group_by, remove, select
+from clincoref.engine.annotator import Annotator
+from clincoref.engine.parameters import parameter
+from clincoref.errors import SetupError
+from clincoref.files import RESOURCES, read_rules
+from clincoref.text.segmenter import RULES, Segmenter
+
+_LINE_BREAK = re.compile(r"\r\n|[\r\n]")
+
+
+class Parse(Annotator):
+    """Finds sentences and tokens, then tags and parses them with spaCy. Each layer that the input has is kept."""
+
+    uses = (types.SEGMENT,)
+    writes = (types.SENTENCE, types.TOKEN, types.DEPENDENCY_NODE)
+
+    parser: Path = parameter(
+        default=RESOURCES / "models/parser",
+        help="the folder of a spaCy pipeline with a tagger and a parser",
+        built_by="python -m clincoref.training.parser",
+    )
+    parser_package: str | None = parameter(default=None, help="an installed spaCy pipeline to use instead, by name")
+    rules: Path = parameter(default=RULES, help="abbreviations and other words that guide sentence splitting")
+    labels: Path = parameter(default=RESOURCES / "rules/labels.toml", help="spaCy's dependency labels in cTAKES' terms")
+    overwrite: bool = parameter(default=False, help="replace the sentences, tokens and parse that the input has")
+
+    def initialize(self) -> None:
+        self._segmenter = Segmenter(self.rules)
+        self._labels = read_rules(self.labels)
+        # spaCy itself is imported when a note needs parsing, which parsed XMI never does.
+        if self.parser_package and not (self.parser_package.isidentifier() and find_spec(self.parser_package)):
+            raise SetupError(f"parameter 'parser_package': no package '{self.parser_package}' is installed")
+        if not (self.parser / "config.cfg").is_file():
+            raise SetupError(f"parameter 'parser': {self.parser} is not a spaCy pipeline: it has no config.cfg")
+
+    def process(self, cas: Cas) -> None:
+        if self.overwrite:
+            remove(cas, select(cas, *self.writes))
+        sentences = select(cas, types.SENTENCE) or self._add_sentences(cas)
+        if not cas.select(types.TOKEN):
+            self._add_tokens(cas, sentences)
+        if not cas.select(types.DEPENDENCY_NODE):
+            tokens = [t for t in select(cas, types.TOKEN) if t.end > t.begin and t.type.name != types.NEWLINE_TOKEN]
+            self._add_trees(cas, [group for group in group_by(sentences, tokens) if group])
+
+    def _add_sentences(self, cas: Cas) -> list[FS]:
+        text = cas.sofa_string
+        segments = select(cas, types.SEGMENT)
+        cuts = sorted({0, len(text)} | {cut for segment in segments for cut in (segment.begin, segment.end)})
+        sentences: list[FS] = []
+        waiting, around = segments[::-1], []
+        for start, stop in pairwise(cuts):
+            while waiting and waiting[-1].begin <= start:
+                around.append(waiting.pop())
+            around = [segment for segment in around if segment.end > start]
+            if around or not segments:
+                section = around[-1].id if around else None
+                for begin, end in self._segmenter.sentences(text, start, stop):
+                    number = len(sentences)
+                    sentences.append(
+                        add(cas, types.SENTENCE, begin=begin, end=end, sentenceNumber=number, segmentId=section)
+                    )
+        return sentences
+
+    def _add_tokens(self, cas: Cas, sentences: list[FS]) -> None:
+        text = cas.sofa_string
+        spans = {span for sentence in sentences for span in self._segmenter.tokens(text, sentence.begin, sentence.end)}
+        spans.update(line_break.span() for line_break in _LINE_BREAK.finditer(text))
+        for number, (begin, end) in enumerate(sorted(spans)):
+            type_name, features = _token_type(text[begin:end])
+            add(cas, type_name, begin=begin, end=end, tokenNumber=number, **features)
+
+    def _add_trees(self, cas: Cas, sentences: list[Sequence[FS]]) -> None:
+        if not sentences:
+            return
+        from clincoref.text.parser import analyse, load_model
+
+        text = cas.sofa_string
+        forms = [[text[token.begin : token.end] for token in tokens] for tokens in sentences]
+        analyses = zip(*analyse(load_model(self.parser_package or str(self.parser)), forms), strict=True)
+        make_node = cas.typesystem.get_type(types.DEPENDENCY_NODE)
+        for tokens, words in zip(sentences, forms, strict=True):
+            root = add(cas, types.DEPENDENCY_NODE, begin=tokens[0].begin, end=tokens[-1].end, id=0)
+            nodes, steps = [], []
+            for token, form, (tag, label, lemma, step) in zip(tokens, words, analyses, strict=False):
+                token.partOfSpeech = token.partOfSpeech or tag
+                node = make_node(begin=token.begin, end=token.end, id=len(nodes) + 1, form=form)
+                node.lemma, node.deprel = (lemma or form).lower(), self._labels.get(label, label)
+                node.postag = node.cpostag = tag
+                nodes.append(node)
+                steps.append(step)
+            top = nodes[steps.index(0)]
+            for index, (node, step) in enumerate(zip(nodes, steps, strict=True)):
+                node.head = nodes[index + step] if step else root if node is top else top
+                if not step and node is not top:
+                    node.deprel = "dep"
+                cas.add(node)
+
+
+@lru_cache(maxsize=50_000)
+def _token_type(word: str) -> tuple[str, dict[str, Any]]:
+    """The kind of token, with the codes that cTAKES' tokenizer gives it."""
+    if word.isspace():
+        return types.NEWLINE_TOKEN, {}
+    if len(word) > 1 and word.lower().replace("\u2019", "'") in {"n't", "'s", "'ll", "'re", "'ve", "'d", "'m"}:
+        return types.CONTRACTION_TOKEN, {}
+    if any(map(str.isalpha, word)):
+        capitalization = 0 if word == word.lower() else 3 if word.isupper() else 1 if word == word.capitalize() else 2
+        digit_place = 1 if word[0].isdigit() else 3 if word[-1].isdigit() else 2 if any(map(str.isdigit, word)) else 0
+        return types.WORD_TOKEN, {"capitalization": capitalization, "numPosition": digit_place}
+    if word[0].isdigit():
+        return types.NUMBER_TOKEN, {"numType": 2 if "." in word else 1}
+    return types.PUNCTUATION_TOKEN if word[0] in ".,;:?!()[]{}'\"-/\\" else types.SYMBOL_TOKEN, {}

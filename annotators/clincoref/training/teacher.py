@@ -1,0 +1,83 @@
+"""Parses of clinical text by a general-English spaCy pipeline, helped where notes differ from its own training."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import spacy
+from spacy.tokens import Doc, Token
+
+# Without an article, the teacher reads "Left shoulder pain" as someone leaving.
+_WANTS_ARTICLE = frozenset({"left", "right", "ascending", "descending", "lower", "upper", "back", "frozen"})
+_INNER_HYPHEN = re.compile(r"(?<=\w)(-)(?=[^\W\d])")
+
+Sentence = list[str]
+
+
+class Parsed(NamedTuple):
+    """One token. `governor` counts from the start of its sentence; the top word governs itself."""
+
+    word: str
+    tag: str
+    label: str
+    governor: int
+    lemma: str
+
+
+class Teacher:
+    def __init__(self, model: str, corpus: Iterable[Sentence]) -> None:
+        self._nlp = spacy.load(model, exclude=["ner"])
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for sentence in corpus:
+            for before, word in pairwise(sentence):
+                if before.islower():
+                    spellings[word.lower()][word] += 1
+        self._usual_spelling = {lower: counts.most_common(1)[0][0] for lower, counts in spellings.items()}
+
+    def parse(self, sentences: Sequence[Sentence]) -> Iterator[list[Parsed]]:
+        shown = [self._reword(sentence) for sentence in sentences]
+        docs = (
+            Doc(self._nlp.vocab, [word for word, _ in pieces], spaces, sent_starts=[True] + [False] * (len(pieces) - 1))
+            for pieces in shown
+            for spaces in [spacing([word for word, _ in pieces])]
+        )
+        for sentence, pieces, doc in zip(sentences, shown, self._nlp.pipe(docs, batch_size=128), strict=True):
+            yield _merge(sentence, [owner for _, owner in pieces], doc)
+
+    def _reword(self, sentence: Sentence) -> list[tuple[str, int]]:
+        """The words that the teacher sees, each with the token it stands for: in usual case, cut at hyphens."""
+        pieces = []
+        for index, word in enumerate(sentence):
+            if word.lower() in _WANTS_ARTICLE and (index == 0 or sentence[index - 1] in ":;,-.)"):
+                pieces.append(("the", index))
+            usual = self._usual_spelling.get(word.lower(), word.lower() if len(word) > 5 and word.isupper() else word)
+            pieces += [(piece, index) for piece in split_hyphens(word if word.islower() else usual)]
+        first, owner = pieces[0]
+        return [(first[0].upper() + first[1:], owner), *pieces[1:]]
+
+
+def split_hyphens(word: str) -> list[str]:
+    return _INNER_HYPHEN.split(word)
+
+
+def spacing(words: Sequence[str]) -> list[bool]:
+    """Whether ordinary typing puts a space after each word."""
+    tight_before = {".", ",", ":", ";", ")", "%", "'s", "n't", "-", "/"}
+    return [word not in {"(", "-", "/"} and after not in tight_before for word, after in pairwise([*words, "."])]
+
+
+def _merge(sentence: Sentence, owners: list[int], doc: Doc) -> list[Parsed]:
+    """Each token takes the analysis of its piece that is nearest the top of the tree."""
+    tops: dict[int, Token] = {}
+    for piece in sorted(doc, key=lambda piece: (sum(1 for _ in piece.ancestors), -piece.i)):
+        tops.setdefault(owners[piece.i], piece)
+    root = next(iter(tops))
+    parsed = []
+    for index, word in enumerate(sentence):
+        top = tops[index]
+        label, governor = ("dep", root) if top.dep_ == "ROOT" and index != root else (top.dep_, owners[top.head.i])
+        tag = "JJ" if "-" in word and label == "amod" else top.tag_
+        parsed.append(Parsed(word, tag, label, governor, top.lemma_.lower() if word.isalpha() else word.lower()))
+    return parsed
