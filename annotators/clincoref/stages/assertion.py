@@ -12,14 +12,14 @@ from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES
 from clincoref.text import scopes
+from clincoref.text.plain_words import PlainWords
 from clincoref.text.segmenter import Segmenter
-from clincoref.text.words import Words
 
 _PROBLEMS = ("disorder", "finding")
 
 
 class Assertion(Annotator):
-    """Says of concepts and markables whether they are negated, uncertain, conditional, generic, past or a relative's."""
+    """Marks concepts and markables as negated, uncertain, conditional, generic, past or about someone else."""
 
     uses = (types.SEGMENT, types.DEPENDENCY_NODE, types.MARKABLE, *types.CONCEPT_MENTIONS)
     writes = (types.MARKABLE_ATTRIBUTES,)
@@ -34,7 +34,7 @@ class Assertion(Annotator):
 
     def process(self, cas: Cas) -> None:
         text = cas.sofa_string
-        words = Words(text, self._sentences(text, 0, len(text)))
+        words = PlainWords(text, self._sentences(text, 0, len(text)))
         sections = [
             (words.within(segment.begin, segment.end), (segment.id or "", segment.preferredText or ""))
             for segment in select(cas, types.SEGMENT)
@@ -65,7 +65,7 @@ class Assertion(Annotator):
                     state &= ~scopes.NEGATED
             _set_attributes(markable, state)
 
-    def _head(self, words: Words, mention: FS) -> int | None:
+    def _head(self, words: PlainWords, mention: FS) -> int | None:
         """By word order alone: the last word before any preposition."""
         head = None
         for position in words.within(mention.begin, mention.end):

@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from clincoref.errors import SetupError, unknown
 from clincoref.files import read_rules
-from clincoref.text.words import BREAK, words_of
+from clincoref.text.plain_words import BREAK, words_of
 
 Label = TypeVar("Label")
 

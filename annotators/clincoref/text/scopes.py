@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clincoref.text.phrases import Phrases, RuleFile
-from clincoref.text.words import BREAK, Words, words_of
+from clincoref.text.plain_words import BREAK, PlainWords, words_of
 
 # A word's state is a set of these bits.
 NEGATED, RULED_OUT, UNCERTAIN, CONDITIONAL, GENERIC, HISTORICAL, FAMILY, OTHER_PERSON = (1 << n for n in range(8))
@@ -62,7 +62,7 @@ class ScopeFinder:
         places += [((self._attributes[name], reach), [name, reach]) for reach in _REACHES for name in _BITS]
         self._cues = Phrases(rules, places)
 
-    def states(self, words: Words, sections: Iterable[tuple[range, Iterable[str]]] = ()) -> bytearray:
+    def states(self, words: PlainWords, sections: Iterable[tuple[range, Iterable[str]]] = ()) -> bytearray:
         """The state of each word. A section is its words' positions and its names."""
         lower = words.lower
         states = bytearray(len(lower))

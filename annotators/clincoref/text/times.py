@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clincoref.text.phrases import Phrases, RuleFile
-from clincoref.text.words import BREAK, Words
+from clincoref.text.plain_words import BREAK, PlainWords
 
 CLASSES = ("SET", "DATE", "TIME", "DURATION", "PREPOSTEXP")
 
@@ -31,7 +31,7 @@ class TimeFinder:
         self._context = rules.words("context") | {BREAK}
 
     def find(self, text: str) -> Iterator[Time]:
-        words = Words(text, pairwise([0, *(found.start() for found in _BREAK.finditer(text)), len(text)]))
+        words = PlainWords(text, pairwise([0, *(found.start() for found in _BREAK.finditer(text)), len(text)]))
         for first, stop, time_class in self._phrases.find(words.lower):
             if time_class and _stands_alone(text, *words.span(first, stop)):
                 kept = [position for position in range(first, stop) if words.lower[position] not in self._context]
