@@ -17,8 +17,8 @@ class Times(Annotator):
 
     writes = (types.TIME_MENTION,)
 
-    rules: Path = parameter(default=RESOURCES / "rules/times.toml", help="The patterns of time expressions.")
-    overwrite: bool = parameter(default=False, help="Replace the input's time mentions instead of reusing them.")
+    rules: Path = parameter(default=RESOURCES / "rules/times.toml", help="the patterns of time expressions")
+    overwrite: bool = parameter(default=False, help="replace the time mentions that the input has")
 
     def initialize(self) -> None:
         self._finder = TimeFinder(self.rules)

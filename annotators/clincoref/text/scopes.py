@@ -1,11 +1,11 @@
 """Which words of a note lie in the scope of a cue: negated, uncertain, about a relative, and so on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from clincoref.text.phrases import Phrases, RuleFile
-from clincoref.text.plain_words import BREAK, PlainWords, words_of
+from clincoref.text.plain_words import BREAK, words_of
 
 # A word's state is a set of these bits.
 NEGATED, RULED_OUT, UNCERTAIN, CONDITIONAL, GENERIC, HISTORICAL, FAMILY, OTHER_PERSON = (1 << n for n in range(8))
@@ -20,7 +20,8 @@ _BITS = {
     "family_member": FAMILY,
     "other": OTHER_PERSON,
 }
-_REACHES = ("cancel", "after", "just_after", "before", "just_before")
+_KINDS = ("cancel", "after", "just_after", "before", "just_before")
+_OPENERS = ("before", "cancel")
 _GRAMMAR = ("prepositions", "coordinators", "plural_verbs", "bullets", "definite", "people", "pronouns")
 _LONGEST_SUBJECT = 25
 _LONGEST_COMPOUND = 3
@@ -28,15 +29,16 @@ _LONGEST_COMPOUND = 3
 
 class _Attribute(NamedTuple):
     bit: int
-    ends: frozenset[str]
-    pauses: frozenset[str]
-    sections: frozenset[str]
+    ends: frozenset[str] = frozenset()
+    pauses: frozenset[str] = frozenset()
+    sections: frozenset[str] = frozenset()
 
 
 class _Cue(NamedTuple):
+    first: int
     stop: int
-    attribute: _Attribute | None
-    reach: str
+    attribute: _Attribute
+    kind: str
 
 
 class ScopeFinder:
@@ -45,117 +47,125 @@ class ScopeFinder:
         rules.table(allowed=("lookalikes", "breaks", "grammar", "shapes", "lists", *_BITS))
         if not rules.table("grammar", allowed=_GRAMMAR):
             raise rules.error("the table [grammar] is missing")
-        (
-            self.prepositions,
-            self._coordinators,
-            self._plural_verbs,
-            self._bullets,
-            self.definite,
-            self.people,
-            self.pronouns,
-        ) = (rules.words("grammar", name) for name in _GRAMMAR)
+        self._prepositions = rules.words("grammar", "prepositions")
+        self._coordinators = rules.words("grammar", "coordinators")
+        self._separators = self._coordinators | {","}
+        self._plural_verbs = rules.words("grammar", "plural_verbs")
+        self._bullets = rules.words("grammar", "bullets")
+        self._definite = rules.words("grammar", "definite")
+        self._people = rules.words("grammar", "people")
+        self._pronouns = rules.words("grammar", "pronouns")
         self._attributes = {name: _attribute(rules, name) for name in _BITS}
-        places: list[tuple[tuple[_Attribute | None, str], list[str]]] = [
-            ((None, "none"), ["lookalikes"]),
-            ((None, "break"), ["breaks"]),
-        ]
-        places += [((self._attributes[name], reach), [name, reach]) for reach in _REACHES for name in _BITS]
+        places = [((_Attribute(0), kind), [kind]) for kind in ("lookalikes", "breaks")]
+        places += [((self._attributes[name], kind), [name, kind]) for kind in _KINDS for name in _BITS]
         self._cues = Phrases(rules, places)
 
-    def states(self, words: PlainWords, sections: Iterable[tuple[range, Iterable[str]]] = ()) -> bytearray:
+    def states(self, words: Sequence[str], sections: Iterable[tuple[range, Iterable[str]]] = ()) -> bytearray:
         """The state of each word. A section is its words' positions and its names."""
-        lower = words.lower
-        states = bytearray(len(lower))
-        cues = {first: _Cue(stop, *label) for first, stop, label in self._cues.find(lower)}
+        states = bytearray(len(words))
         for positions, names in sections:
             keys = {_section_key(name) for name in names}
             if bits := sum(attribute.bit for attribute in self._attributes.values() if keys & attribute.sections):
-                states[positions.start : positions.stop] = bytes(bits | states[position] for position in positions)
-        inside = {position: cue for first, cue in cues.items() for position in range(first, cue.stop)}
-        for first, cue in cues.items():
-            if (attribute := cue.attribute) is None:
-                continue
-            if cue.reach == "cancel":
-                for position in range(first, lower.index(BREAK, cue.stop - 1)):
-                    states[position] &= ~attribute.bit
-                continue
-            if cue.reach == "before":
-                scope = self._after(lower, inside, attribute, cue.stop)
-            elif cue.reach == "after":
-                scope = self._before(lower, inside, attribute, first)
-            elif cue.reach == "just_before":
-                scope = self._compound(lower, attribute, range(cue.stop, len(lower))[:_LONGEST_COMPOUND])
-            else:
-                scope = self._compound(lower, attribute, range(first - 1, -1, -1)[:1])
-            for position in scope:
-                states[position] |= attribute.bit
+                for position in positions:
+                    states[position] |= bits
+        cues = [_Cue(first, stop, *label) for first, stop, label in self._cues.find(words)]
+        cue_at = {position: cue for cue in cues for position in range(cue.first, cue.stop)}
+        for cue in cues:
+            bit = cue.attribute.bit
+            for position in self._scope(words, cue, cue_at):
+                states[position] = states[position] & ~bit if cue.kind == "cancel" else states[position] | bit
         return states
 
-    def _after(self, lower: list[str], inside: dict[int, _Cue], attribute: _Attribute, start: int) -> list[int]:
-        """The scope that follows a cue. After "Denies:" it takes in each line of a bulleted list."""
-        opens_list = lower[start : start + 1] == [":"]
-        if opens_list:
-            start += 2 if lower[start + 1] == BREAK else 1
-        scope, paused = [], False
-        for position in range(start, len(lower)):
-            word = lower[position]
-            if word == BREAK:
-                if not (opens_list and position + 1 < len(lower) and lower[position + 1] in self._bullets):
-                    break
-                paused = False
-            elif (cue := inside.get(position)) is not None:
-                if cue.reach == "break" or word in attribute.ends:
-                    break
-                if cue.attribute is attribute and cue.reach in ("before", "cancel"):
-                    break
-                if cue.reach == "none" and word in attribute.pauses:
-                    paused = True
-                if not paused:
-                    scope.append(position)
-            elif word in attribute.ends:
+    def head_of(self, words: Sequence[str], phrase: range) -> int:
+        """By word order alone: the last word before any preposition."""
+        head = phrase.start
+        for position in phrase[1:]:
+            if words[position] in self._prepositions and words[position - 1] != "-":
                 break
-            elif word in attribute.pauses and lower[position - 1] != "-":
-                paused = True
-            elif word == "," or word in self._coordinators:
-                paused = False
-            elif not paused:
-                scope.append(position)
-        return scope
+            if words[position].isalpha():
+                head = position
+        return head
 
-    def _before(self, lower: list[str], inside: dict[int, _Cue], attribute: _Attribute, stop: int) -> list[int]:
+    def narrow(self, state: int, first_word: str, head_word: str) -> int:
+        """What is left of its head's state for a phrase that refers to something."""
+        if head_word in self._people:
+            return 0
+        return state & ~NEGATED if first_word in self._definite or head_word in self._pronouns else state
+
+    def _scope(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> Iterable[int]:
+        match cue.kind:
+            case "before" | "cancel":
+                return self._following(words, cue, cue_at)
+            case "after":
+                return self._preceding(words, cue, cue_at)
+            case "just_before":
+                return self._compound(words, cue, range(cue.stop, len(words))[:_LONGEST_COMPOUND])
+            case "just_after":
+                return self._compound(words, cue, range(cue.first)[-1:])
+        return ()
+
+    def _following(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> Iterator[int]:
+        """The rest of the clause, and after "Denies:" each line of a bulleted list.
+
+        A later cue of the same attribute takes over, so no word is visited twice for one attribute.
+        """
+        attribute, start, paused = cue.attribute, cue.stop, False
+        if opens_list := ":" in words[start - 1 : start + 1]:
+            start += words[start] == ":"
+            start += words[start] == BREAK
+        for position in range(start, len(words) - 1):
+            word, other = words[position], cue_at.get(position)
+            if other and (other.kind == "breaks" or (other.attribute is attribute and other.kind in _OPENERS)):
+                return
+            if word in attribute.ends:
+                return
+            if word == BREAK:
+                if not (opens_list and words[position + 1] in self._bullets):
+                    return
+                paused = False
+            elif word in self._separators:
+                paused = False
+            elif word in attribute.pauses and words[position - 1] != "-" and not (other and other.attribute.bit):
+                paused = True
+            elif not paused:
+                yield position
+
+    def _preceding(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> Iterator[int]:
         """The subject of a cue such as "is absent", or the label of a form's answer."""
-        in_list = lower[stop] in self._plural_verbs
-        start = stop
-        while start > max(stop - _LONGEST_SUBJECT, 0):
-            word, cue = lower[start - 1], inside.get(start - 1)
+        attribute, start = cue.attribute, cue.first
+        in_list = words[start] in self._plural_verbs
+        while start > max(cue.first - _LONGEST_SUBJECT, 0):
+            word, other = words[start - 1], cue_at.get(start - 1)
             if word == BREAK or word in attribute.ends or (word == "," and not in_list):
                 break
-            if cue is not None and (cue.reach in ("break", "after") or cue.attribute is attribute):
+            if other and (other.kind in ("breaks", "after") or other.attribute is attribute):
                 break
             in_list = in_list or word in self._coordinators
             start -= 1
-        scope, paused = [], False
-        for position in range(start, stop):
-            if lower[position] in self.prepositions and lower[position] in attribute.pauses and scope:
-                paused = True
-            elif lower[position] == "," or lower[position] in self._coordinators:
+        paused = False
+        for position in range(start, cue.first):
+            if (word := words[position]) in self._separators:
                 paused = False
+            elif word in self._prepositions and word in attribute.pauses and words[position - 1] != "-":
+                paused = True
             elif not paused:
-                scope.append(position)
-        return scope
+                yield position
 
-    def _compound(self, lower: list[str], attribute: _Attribute, positions: range) -> list[int]:
-        scope = []
+    def _compound(self, words: Sequence[str], cue: _Cue, positions: range) -> Iterator[int]:
         for position in positions:
-            word = lower[position]
-            if not word.isalpha() or word in attribute.ends or word in self.prepositions or word in self._coordinators:
-                break
-            scope.append(position)
-        return scope
+            word = words[position]
+            if (
+                not word.isalpha()
+                or word in cue.attribute.ends
+                or word in self._prepositions
+                or word in self._separators
+            ):
+                return
+            yield position
 
 
 def _attribute(rules: RuleFile, name: str) -> _Attribute:
-    rules.table(name, allowed=(*_REACHES, "ends", "pauses", "sections"))
+    rules.table(name, allowed=(*_KINDS, "ends", "pauses", "sections"))
     sections = frozenset(map(_section_key, rules.strings(name, "sections")))
     return _Attribute(_BITS[name], rules.words(name, "ends"), rules.words(name, "pauses"), sections)
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from clincoref.text.phrases import Phrases, RuleFile
 from clincoref.text.plain_words import BREAK
+
+Site = TypeVar("Site")
 
 SIDES = ("bilateral", "left", "right")
 
@@ -46,14 +48,13 @@ class SideFinder:
             return side
         return next((sides[position] for position in self._complement(words, mention) if position in sides), None)
 
-    def site_of(self, words: Sequence[str], mention: range, sites: Mapping[int, range]) -> range | None:
+    def site_of(self, words: Sequence[str], mention: range, sites: Mapping[int, Site]) -> Site | None:
         """The site inside the mention, among its modifiers, or after it. `sites` are keyed by their last word."""
-        for position in (*reversed(mention), *self._phrase(words, mention.start - 1, -1)[:2]):
+        modifiers = self._phrase(words, mention.start - 1, -1)
+        for position in (*reversed(mention), *modifiers, *reversed(self._complement(words, mention))):
             if position in sites:
                 return sites[position]
-        return next(
-            (sites[position] for position in reversed(self._complement(words, mention)) if position in sites), None
-        )
+        return None
 
     def _complement(self, words: Sequence[str], mention: range) -> list[int]:
         return self._phrase(words, mention.stop + 1, 1) if words[mention.stop] in self._links else []
