@@ -68,7 +68,7 @@ class Assertion(Annotator):
             if self.overwrite or not mention.polarity:
                 state = states[self._scopes.head_of(words, positions)] if positions else 0
                 if group == "anatomy":
-                    state &= ~scopes.NEGATED
+                    state &= scopes.SUBJECTS
                 elif group in _PROBLEMS and state & scopes.RULED_OUT:
                     state |= scopes.NEGATED
                 _set_attributes(mention, state)
@@ -88,7 +88,7 @@ class Assertion(Annotator):
                 head = self._scopes.head_of(words.lower, token or positions)
                 state = self._scopes.narrow(states[head], words.lower[positions.start], words.lower[head])
                 if groups.get(head) == "anatomy":
-                    state &= ~scopes.NEGATED
+                    state &= scopes.SUBJECTS
             _set_attributes(markable, state)
 
     def _locate(self, cas: Cas, concepts: Sequence[_Concept], words: PlainWords) -> None:

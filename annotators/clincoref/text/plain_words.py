@@ -8,7 +8,7 @@ from itertools import accumulate
 from clincoref.text.tokens import Span
 
 BREAK = "\n"
-"""The word that follows each stretch of text."""
+"""The word before, between and after the stretches of a text."""
 
 # Letters and digits part, so that `x2d` reads as `x 2 d`. Dates, times and ranges in digits stay whole.
 _WORD = re.compile(r"([^\W\d_]+|\d+(?:(?:/\d+)+|(?:[.:-]\d+|,\d{3}(?!\d))*)|\S)")
@@ -24,13 +24,12 @@ def words_of(text: str) -> list[str]:
 
 
 class PlainWords:
-    """Parallel lists of the words in these stretches of a text, with a BREAK after each stretch."""
+    """Parallel lists of the words in these stretches of a text."""
 
     def __init__(self, text: str, stretches: Iterable[Span]) -> None:
         plain = _plain(text)
-        pieces: list[str] = []  # gaps and words in turn
+        pieces, lengths = ["", BREAK], [0, 0]  # gaps and words in turn
         position = 0
-        lengths: list[int] = []
         for begin, end in stretches:
             parts = _WORD.split(plain[begin:end])
             first = len(lengths)

@@ -10,6 +10,9 @@ from clincoref.text.plain_words import BREAK, words_of
 # A word's state is a set of these bits.
 NEGATED, RULED_OUT, UNCERTAIN, CONDITIONAL, GENERIC, HISTORICAL, FAMILY, OTHER_PERSON = (1 << n for n in range(8))
 
+# A body site keeps only whose it is: the other cues are about the finding there.
+SUBJECTS = FAMILY | OTHER_PERSON
+
 _BITS = {
     "negated": NEGATED,
     "ruled_out": RULED_OUT,
@@ -20,9 +23,9 @@ _BITS = {
     "family_member": FAMILY,
     "other": OTHER_PERSON,
 }
-_KINDS = ("cancel", "after", "just_after", "before", "just_before")
-_OPENERS = ("before", "cancel")
-_GRAMMAR = ("prepositions", "coordinators", "plural_verbs", "bullets", "definite", "people", "pronouns")
+_KINDS = ("cancel", "after", "suffix", "before", "just_before", "prefix", "breaks")
+_TAKING_OVER = ("before", "cancel", "breaks")
+_GRAMMAR = ("prepositions", "coordinators", "plural_verbs", "participles", "bullets", "definite", "exempt", "pronouns")
 _LONGEST_SUBJECT = 25
 _LONGEST_COMPOUND = 3
 
@@ -30,6 +33,7 @@ _LONGEST_COMPOUND = 3
 class _Attribute(NamedTuple):
     bit: int
     ends: frozenset[str] = frozenset()
+    verbs: frozenset[str] = frozenset()
     pauses: frozenset[str] = frozenset()
     sections: frozenset[str] = frozenset()
 
@@ -44,19 +48,20 @@ class _Cue(NamedTuple):
 class ScopeFinder:
     def __init__(self, path: Path) -> None:
         rules = RuleFile(path)
-        rules.table(allowed=("lookalikes", "breaks", "grammar", "shapes", "lists", *_BITS))
+        rules.table(allowed=("lookalikes", "grammar", "shapes", "lists", *_BITS))
         if not rules.table("grammar", allowed=_GRAMMAR):
             raise rules.error("the table [grammar] is missing")
         self._prepositions = rules.words("grammar", "prepositions")
         self._coordinators = rules.words("grammar", "coordinators")
         self._separators = self._coordinators | {","}
         self._plural_verbs = rules.words("grammar", "plural_verbs")
+        self._participles = rules.words("grammar", "participles")
         self._bullets = rules.words("grammar", "bullets")
         self._definite = rules.words("grammar", "definite")
-        self._people = rules.words("grammar", "people")
+        self._exempt = rules.words("grammar", "exempt")
         self._pronouns = rules.words("grammar", "pronouns")
         self._attributes = {name: _attribute(rules, name) for name in _BITS}
-        places = [((_Attribute(0), kind), [kind]) for kind in ("lookalikes", "breaks")]
+        places = [((_Attribute(0), ""), ["lookalikes"])]
         places += [((self._attributes[name], kind), [name, kind]) for kind in _KINDS for name in _BITS]
         self._cues = Phrases(rules, places)
 
@@ -88,7 +93,7 @@ class ScopeFinder:
 
     def narrow(self, state: int, first_word: str, head_word: str) -> int:
         """What is left of its head's state for a phrase that refers to something."""
-        if head_word in self._people:
+        if head_word in self._exempt:
             return 0
         return state & ~NEGATED if first_word in self._definite or head_word in self._pronouns else state
 
@@ -99,48 +104,60 @@ class ScopeFinder:
             case "after":
                 return self._preceding(words, cue, cue_at)
             case "just_before":
-                return self._compound(words, cue, range(cue.stop, len(words))[:_LONGEST_COMPOUND])
-            case "just_after":
-                return self._compound(words, cue, range(cue.first)[-1:])
+                return self._compound(words, cue)
+            case "prefix":
+                return range(cue.stop, len(words))[:1]
+            case "suffix":
+                return range(cue.first)[-1:]
         return ()
 
-    def _following(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> Iterator[int]:
+    def _following(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> list[int]:
         """The rest of the clause, and after "Denies:" each line of a bulleted list.
 
         A later cue of the same attribute takes over, so no word is visited twice for one attribute.
         """
-        attribute, start, paused = cue.attribute, cue.stop, False
+        attribute, start = cue.attribute, cue.stop
         if opens_list := ":" in words[start - 1 : start + 1]:
             start += words[start] == ":"
             start += words[start] == BREAK
+        # In "a history of stroke" the head of the phrase is part of the cue.
+        scope = list(range(cue.first, cue.stop)) if words[cue.stop - 1] == "of" else []
+        paused, brackets, next_subject = False, 0, None
         for position in range(start, len(words) - 1):
             word, other = words[position], cue_at.get(position)
-            if other and (other.kind == "breaks" or (other.attribute is attribute and other.kind in _OPENERS)):
-                return
-            if word in attribute.ends:
-                return
+            if other and other.attribute is attribute and other.kind in _TAKING_OVER:
+                break
+            if word in attribute.verbs and self._participles.isdisjoint(words[position + 1 : position + 3]):
+                return scope[:next_subject]
+            brackets += (word == "(") - (word == ")")
+            if word in attribute.ends or brackets < 0:
+                break
             if word == BREAK:
                 if not (opens_list and words[position + 1] in self._bullets):
-                    return
-                paused = False
+                    break
+                paused, next_subject = False, None
             elif word in self._separators:
-                paused = False
+                paused, next_subject = False, len(scope) if word in (",", "and") else None
             elif word in attribute.pauses and words[position - 1] != "-" and not (other and other.attribute.bit):
                 paused = True
             elif not paused:
-                yield position
+                scope.append(position)
+        return scope
 
     def _preceding(self, words: Sequence[str], cue: _Cue, cue_at: Mapping[int, _Cue]) -> Iterator[int]:
         """The subject of a cue such as "is absent", or the label of a form's answer."""
         attribute, start = cue.attribute, cue.first
-        in_list = words[start] in self._plural_verbs
+        in_list, brackets = words[start] in self._plural_verbs, 0
         while start > max(cue.first - _LONGEST_SUBJECT, 0):
             word, other = words[start - 1], cue_at.get(start - 1)
-            if word == BREAK or word in attribute.ends or (word == "," and not in_list):
+            brackets += (word == ")") - (word == "(")
+            if word == BREAK or word in attribute.ends or (word == "," and not (in_list or brackets)):
                 break
-            if other and (other.kind in ("breaks", "after") or other.attribute is attribute):
+            if other and (other.kind == "after" or other.attribute is attribute):
                 break
-            in_list = in_list or word in self._coordinators
+            if brackets < 0 and start < cue.first:
+                break
+            in_list, brackets = in_list or word in self._coordinators, max(brackets, 0)
             start -= 1
         paused = False
         for position in range(start, cue.first):
@@ -151,23 +168,21 @@ class ScopeFinder:
             elif not paused:
                 yield position
 
-    def _compound(self, words: Sequence[str], cue: _Cue, positions: range) -> Iterator[int]:
-        for position in positions:
+    def _compound(self, words: Sequence[str], cue: _Cue) -> Iterator[int]:
+        for position in range(cue.stop, len(words))[:_LONGEST_COMPOUND]:
             word = words[position]
-            if (
-                not word.isalpha()
-                or word in cue.attribute.ends
-                or word in self._prepositions
-                or word in self._separators
-            ):
+            if not word.isalpha() or word in self._prepositions or word in self._coordinators:
+                return
+            if word in cue.attribute.ends:
                 return
             yield position
 
 
 def _attribute(rules: RuleFile, name: str) -> _Attribute:
-    rules.table(name, allowed=(*_KINDS, "ends", "pauses", "sections"))
+    rules.table(name, allowed=(*_KINDS, "ends", "verbs", "pauses", "sections"))
+    verbs = rules.words(name, "verbs")
     sections = frozenset(map(_section_key, rules.strings(name, "sections")))
-    return _Attribute(_BITS[name], rules.words(name, "ends"), rules.words(name, "pauses"), sections)
+    return _Attribute(_BITS[name], rules.words(name, "ends") | verbs, verbs, rules.words(name, "pauses"), sections)
 
 
 def _section_key(name: str) -> str:

@@ -60,7 +60,7 @@ class SideFinder:
         return self._phrase(words, mention.stop + 1, 1) if words[mention.stop] in self._links else []
 
     def _phrase(self, words: Sequence[str], start: int, step: int) -> list[int]:
-        """The positions from `start` to one edge of its noun phrase. The last word of all is always a BREAK."""
+        """The positions from `start` to one edge of its noun phrase. A BREAK stands at both ends of the words."""
         positions = []
         for position in range(start, start + step * (_MOST_MODIFIERS + 2), step):
             word = words[position]
