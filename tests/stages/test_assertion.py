@@ -118,6 +118,7 @@ def test_user_reports(case, mention_type, line_end):
         "The [opacity] may represent [atelectasis|uncertain] of the [anatomy=lung].",
         "If you develop [fever|conditional] or [chills|conditional], take [drug=Tylenol].",
         "[drug=Albuterol] as needed for [wheezing|conditional].",
+        "[drug=Tylenol] prn, [drug=aspirin] and [drug=morphine] p.r.n. [pain|conditional]",
         "The risks include [bleeding|generic] and [infection|generic].",
         "Seen in the [diabetes|generic] clinic.",
         "A history of [stroke|history] and [gout|history], who presents with [cough].",
@@ -160,6 +161,14 @@ def test_parsed_markables_are_judged_at_their_heads():
     negated = [m.get_covered_text() for m in select(cas, types.MARKABLE) if attributes(m)]
     assert [words.removeprefix("no ").split()[0] for words in negated] == ["mass"]
     assert select(cas, types.MARKABLE)[-1].polarity == 1
+
+
+def test_a_noun_modifier_is_not_negated_with_its_noun():
+    cas, [(tumor, _), (necrosis, _)] = marked("No [tumor] [necrosis].", types.MARKABLE)
+    head = add(cas, types.DEPENDENCY_NODE, begin=necrosis.begin, end=necrosis.end, id=3, deprel="root")
+    add(cas, types.DEPENDENCY_NODE, begin=tumor.begin, end=tumor.end, id=2, deprel="nn", head=head)
+    ASSERTION.process(cas)
+    assert (tumor.polarity, necrosis.polarity) == (1, -1)
 
 
 def test_a_site_section_is_known_by_its_name():

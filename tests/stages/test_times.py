@@ -39,6 +39,7 @@ def processed(text, annotator=TIMES):
         "Last seen {DATE Monday, Sept. 14th}.",
         "It began in {DATE May} and may recur.",
         "Diagnosed in {DATE 2018}, again in {DATE early October}.",
+        "Resected in {DATE May 2010}, and again on {DATE March 3}.",
         "Surgery on {DATE 3/4} went well.",
         "Treated {DATE 1/2/2010}-{DATE 1/5/2010}.",
         "{DATE Today} she is better than {DATE last week}.",

@@ -77,7 +77,7 @@ class Assertion(Annotator):
         if not (markables := select(cas, types.MARKABLE)):
             return
         syntax = Syntax(cas)
-        # Longest last, so that "heart" is a site but the "heart" of "enlarged heart" is not.
+        # The longest concept decides: "sore throat" is a finding, though it ends in a site.
         groups = {concept.positions.stop - 1: concept.group for concept in reversed(concepts)}
         for markable in markables:
             positions = words.within(markable.begin, markable.end)
@@ -87,7 +87,9 @@ class Assertion(Annotator):
                 token = positions if node is None else words.within(syntax.begin[node], syntax.end[node])
                 head = self._scopes.head_of(words.lower, token or positions)
                 state = self._scopes.narrow(states[head], words.lower[positions.start], words.lower[head])
-                if groups.get(head) == "anatomy":
+                # "No tumor necrosis" says nothing against the tumor.
+                modifies = node is not None and syntax.label[node] == "nn" and syntax.governor[node] == node + 1
+                if modifies or groups.get(head) == "anatomy":
                     state &= scopes.SUBJECTS
             _set_attributes(markable, state)
 

@@ -11,7 +11,8 @@ Site = TypeVar("Site")
 
 SIDES = ("bilateral", "left", "right")
 
-_MOST_MODIFIERS = 4
+_LONGEST_PHRASE = 6
+_FARTHEST_SITE = 3
 
 
 class Side(NamedTuple):
@@ -50,7 +51,7 @@ class SideFinder:
 
     def site_of(self, words: Sequence[str], mention: range, sites: Mapping[int, Site]) -> Site | None:
         """The site inside the mention, among its modifiers, or after it. `sites` are keyed by their last word."""
-        modifiers = self._phrase(words, mention.start - 1, -1)
+        modifiers = self._phrase(words, mention.start - 1, -1)[:_FARTHEST_SITE]
         for position in (*reversed(mention), *modifiers, *reversed(self._complement(words, mention))):
             if position in sites:
                 return sites[position]
@@ -62,7 +63,7 @@ class SideFinder:
     def _phrase(self, words: Sequence[str], start: int, step: int) -> list[int]:
         """The positions from `start` to one edge of its noun phrase. A BREAK stands at both ends of the words."""
         positions = []
-        for position in range(start, start + step * (_MOST_MODIFIERS + 2), step):
+        for position in range(start, start + step * _LONGEST_PHRASE, step):
             word = words[position]
             if word == BREAK or word in self._ends or not (word[0].isalnum() or word == "-"):
                 break
