@@ -1,1 +1,37 @@
 """Coreference resolution for clinical notes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from clincoref.errors import ClincorefError, NoteError, SetupError
+
+if TYPE_CHECKING:
+    from clincoref.api import Chain, ChainMention, chains, load, run
+    from clincoref.cas.typesystem import load_typesystem
+    from clincoref.engine.annotator import Annotator
+    from clincoref.engine.parameters import parameter
+    from clincoref.engine.pipeline import Pipeline
+
+__all__ = [
+    "Annotator",
+    "Chain",
+    "ChainMention",
+    "ClincorefError",
+    "NoteError",
+    "Pipeline",
+    "SetupError",
+    "chains",
+    "load",
+    "load_typesystem",
+    "parameter",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `clincoref --help` need not load numpy and cassis."""
+    if name not in __all__:
+        raise AttributeError(f"module 'clincoref' has no attribute '{name}'")
+    return getattr(
+        import_module("clincoref.engine.annotator" if name in ("Annotator", "parameter") else "clincoref.api"), name
+    )

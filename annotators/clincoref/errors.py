@@ -18,6 +18,10 @@ class NoteError(ClincorefError):
     """One note cannot be processed."""
 
 
+class TimeLimitError(NoteError):
+    """One note took too long."""
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     """Say that `name` is not one of `choices`."""
     valid = sorted(choices)

@@ -12,6 +12,8 @@ from cassis import Cas
 # Feature structures have classes made at run time from the type system.
 FS: TypeAlias = Any
 
+_OPAQUE = ("uima.cas.NULL", "uima.cas.TOP")
+
 
 def select(cas: Cas, *type_names: str) -> list[FS]:
     """The annotations of these types and their subtypes in Java UIMA's order: by begin, longest first."""
@@ -72,5 +74,5 @@ def values_of(collection: FS) -> list[Any]:
 
 
 def members_of(collection: FS) -> list[FS]:
-    """The structures in an FSArray or FSList, which may be unset or hold nulls."""
-    return [member for member in values_of(collection) if member is not None and member.type.name != "uima.cas.NULL"]
+    """The structures in an FSArray or FSList, which may be unset, or hold nulls and undeclared types."""
+    return [member for member in values_of(collection) if member is not None and member.type.name not in _OPAQUE]

@@ -10,7 +10,7 @@ from clincoref.cas import types
 from clincoref.cas.access import add, remove, select
 from clincoref.cas.concepts import concept_mentions
 from clincoref.cas.syntax import Syntax
-from clincoref.coref.phrases import TrimmedPhrases, dominated_phrases
+from clincoref.coref.spans import TrimmedPhrases, dominated_phrases
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES, read_rules

@@ -94,7 +94,8 @@ class Parse(Annotator):
         make_node = cas.typesystem.get_type(types.DEPENDENCY_NODE)
         for tokens, words in zip(sentences, forms, strict=True):
             root = add(cas, types.DEPENDENCY_NODE, begin=tokens[0].begin, end=tokens[-1].end, id=0)
-            nodes, steps = [], []
+            nodes: list[FS] = []
+            steps = []
             for token, form, (tag, label, lemma, step) in zip(tokens, words, analyses, strict=False):
                 token.partOfSpeech = token.partOfSpeech or tag
                 node = make_node(begin=token.begin, end=token.end, id=len(nodes) + 1, form=form)

@@ -15,7 +15,7 @@ _PASSAGE_TOKENS = 30
 _BATCH_PASSAGES = 64
 # Longer sentences are parsed in pieces, to bound memory.
 _PIECE_TOKENS = 200
-_COLUMNS = ["TAG", "DEP", "LEMMA", "HEAD"]
+_COLUMNS: list[int | str] = ["TAG", "DEP", "LEMMA", "HEAD"]
 
 
 class Analysis(NamedTuple):

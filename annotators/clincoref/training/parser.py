@@ -46,7 +46,7 @@ def train_parser(sources: Sequence[list[Note]], teacher_model: str, output: Path
 
     nlp = spacy.util.load_model_from_config(spacy.util.load_config(CONFIG), auto_fill=True)
     examples = [_example(nlp, passage, shout=chance.random() < 0.07) for passage in lessons]
-    nlp.initialize(lambda: examples[:10_000])
+    nlp.initialize(lambda: examples)
     optimizer = Adam(0.0, L2=0.01)
     for epoch in range(epochs):
         chance.shuffle(examples)
@@ -107,6 +107,8 @@ def _example(nlp: Language, passage: Passage, shout: bool) -> Example:
 def _save(trained: Language, passages: list[Passage], output: Path) -> None:
     """Save with a table of lemmas, and without the training words, which would only slow the load."""
     nlp = spacy.util.load_model_from_config(trained.config).from_bytes(trained.to_bytes(exclude=["vocab"]))
+    for label in sorted(label for labels in nlp.pipe_labels.values() for label in labels):
+        nlp.vocab.strings.add(label)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for token in (token for passage in passages for sentence in passage for token in sentence):
         counts[token.word][token.lemma] += 1

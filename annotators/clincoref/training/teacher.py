@@ -39,7 +39,7 @@ class Teacher:
     def parse(self, sentences: Sequence[Sentence]) -> Iterator[list[Parsed]]:
         shown = [self._reword(sentence) for sentence in sentences]
         docs = (
-            Doc(self._nlp.vocab, [word for word, _ in pieces], spaces, sent_starts=[True] + [False] * (len(pieces) - 1))
+            Doc(self._nlp.vocab, [word for word, _ in pieces], spaces, sent_starts=[not n for n in range(len(pieces))])
             for pieces in shown
             for spaces in [spacing([word for word, _ in pieces])]
         )
@@ -78,6 +78,6 @@ def _merge(sentence: Sentence, owners: list[int], doc: Doc) -> list[Parsed]:
     for index, word in enumerate(sentence):
         top = tops[index]
         label, governor = ("dep", root) if top.dep_ == "ROOT" and index != root else (top.dep_, owners[top.head.i])
-        tag = "JJ" if "-" in word and label == "amod" else top.tag_
+        tag = "JJ" if "-" in word and label == "amod" else top.tag_.replace("_SP", "XX")
         parsed.append(Parsed(word, tag, label, governor, top.lemma_.lower() if word.isalpha() else word.lower()))
     return parsed

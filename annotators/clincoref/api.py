@@ -1,0 +1,67 @@
+"""The Python interface: load a pipeline, pass it text or a CAS, read the chains."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cassis import Cas
+
+from clincoref.cas import types
+from clincoref.cas.chains import chain_members, select_chains
+from clincoref.cas.typesystem import load_typesystem
+from clincoref.engine.pipeline import Pipeline, read_pipeline
+from clincoref.engine.runner import Summary, run_folder
+from clincoref.limits import MAX_CHARACTERS
+
+
+@dataclass(frozen=True)
+class ChainMention:
+    """Offsets count code points, as Python's strings do."""
+
+    begin: int
+    end: int
+    text: str
+    confidence: float | None
+    """Of the link that joined it to the chain. The first mention has none."""
+
+
+@dataclass(frozen=True)
+class Chain:
+    mentions: tuple[ChainMention, ...]
+
+    def __str__(self) -> str:
+        return " | ".join(mention.text for mention in self.mentions)
+
+
+def load(
+    pipeline: str | Path = "default",
+    *,
+    typesystem: str | Path | None = None,
+    options: Mapping[str, str] | None = None,
+    max_characters: int = MAX_CHARACTERS,
+) -> Pipeline:
+    """A shipped pipeline by name, or a piper or UIMA XML file. `typesystem` is that of the XMI it will be given."""
+    return Pipeline(read_pipeline(pipeline, options), load_typesystem(typesystem), max_characters)
+
+
+def chains(cas: Cas) -> list[Chain]:
+    """The chains in a CAS, ours or cTAKES', in text order."""
+    confidences = {(id(link.cluster), id(link.mention)): link.confidence for link in cas.select(types.LINK)}
+    found = []
+    for chain in select_chains(cas):
+        members = sorted(chain_members(chain), key=lambda member: (member.begin, -member.end))
+        mentions = (
+            ChainMention(m.begin, m.end, m.get_covered_text(), confidences.get((id(chain), id(m)))) for m in members
+        )
+        if members:
+            found.append(Chain(tuple(mentions)))
+    return sorted(found, key=lambda chain: (chain.mentions[0].begin, -chain.mentions[0].end))
+
+
+def run(source: str | Path, output: str | Path, pipeline: str | Path = "default", **settings: Any) -> Summary:
+    """What `clincoref run` does, with its options as keywords. It spawns processes, so guard the script's main."""
+    descriptor = read_pipeline(pipeline, settings.pop("options", None))
+    if settings.get("typesystem"):
+        settings["typesystem"] = Path(settings["typesystem"])
+    return run_folder(descriptor, Path(source), Path(output), **settings)

@@ -1,0 +1,174 @@
+"""A checked sequence of annotators, and the one path from XMI to XMI."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+
+from cassis import Cas, TypeSystem
+from lxml import etree
+
+from clincoref.cas import types
+from clincoref.cas.typesystem import load_typesystem
+from clincoref.cas.uima_xml import Element
+from clincoref.cas.xmi import markup
+from clincoref.cas.xmi.reader import Reader
+from clincoref.cas.xmi.writer import Writer
+from clincoref.engine.descriptor import PIPELINES, Descriptor, PlacedError, Step
+from clincoref.engine.piper import read_piper
+from clincoref.engine.uima_descriptor import read_uima_descriptor
+from clincoref.errors import NoteError, SetupError, unknown
+from clincoref.limits import MAX_CHARACTERS
+
+# Text that lacks one of these was never given it. Any other layer may be empty for good reason.
+_NEVER_EMPTY = (types.SENTENCE, types.TOKEN, types.DEPENDENCY_NODE)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Statistics:
+    """What processing one note, or many, came to."""
+
+    tokens: int
+    chains: int
+    replaced_characters: int
+    replaced: Counter[str]
+    undeclared: set[str]
+    seconds: dict[str, float]
+
+
+def read_pipeline(name_or_file: str | Path, options: Mapping[str, str] | None = None) -> Descriptor:
+    """Read a shipped pipeline by name, or a piper or UIMA XML file."""
+    shipped = {path.stem: path for path in PIPELINES.glob("*.piper")}
+    given = Path(name_or_file)
+    paths = [shipped.get(str(name_or_file), given), Path(f"{given}.piper"), PIPELINES / given]
+    path = next(filter(Path.is_file, paths), None)
+    if path is None:
+        raise SetupError(f"no such file, and an {unknown('pipeline', str(name_or_file), shipped)}")
+    if path.suffix.lower() != ".xml":
+        descriptor = read_piper(path, options or {})
+    elif options:
+        raise SetupError(f"unknown option '{min(options)}'")
+    else:
+        descriptor = read_uima_descriptor(path)
+    if not descriptor.steps:
+        raise SetupError(f"{path}: the pipeline has no annotators")
+    return descriptor
+
+
+def check_order(steps: list[Step]) -> dict[str, Step]:
+    """Refuse a step that comes before one it depends on. Return the types that only the input can supply."""
+    made: set[str] = set()
+    needs: dict[str, Step] = {}
+    for index, step in enumerate(steps):
+        for name in (name for name in step.annotator.reads + step.annotator.uses if name not in made):
+            for later in (later for later in steps[index + 1 :] if name in later.annotator.writes):
+                raise PlacedError(
+                    f"{step.place}: '{step.name}' reads {types.short(name)}, which '{later.name}' writes "
+                    f"only later ({later.place}). Put '{later.name}' first"
+                )
+            if name in step.annotator.reads:
+                needs.setdefault(name, step)
+        made.update(step.annotator.writes)
+    return needs
+
+
+class Pipeline:
+    def __init__(
+        self, descriptor: Descriptor, typesystem: TypeSystem | None = None, max_characters: int = MAX_CHARACTERS
+    ) -> None:
+        self.descriptor = descriptor
+        self.typesystem = typesystem or load_typesystem()
+        self.max_characters = max_characters
+        self._needs = check_order(descriptor.steps)
+        self._types: set[str] = set()
+        for step in descriptor.steps:
+            kind = step.annotator
+            for name in (name.partition(":")[0] for name in kind.reads + kind.uses + kind.writes + kind.updates):
+                if not self.typesystem.contains_type(name, True):
+                    raise PlacedError(f"{step.place}: '{step.name}' needs the type {name}; supply it with --typesystem")
+                self._types.add(name)
+        os.environ.update(descriptor.environment)
+        self.annotators = [step.build() for step in descriptor.steps]
+
+    def process(self, note: str | Cas) -> Cas:
+        """Annotate a CAS in place, or make one from text."""
+        if isinstance(note, str):
+            self._check_text(note)
+            cas = Reader(markup.from_text(note)[0], self.typesystem, ["uima.cas.TOP"]).cas
+        else:
+            cas = note
+            for name in sorted(name for name in self._types if not cas.typesystem.contains_type(name, True)):
+                raise SetupError(f"the CAS's type system lacks {name}; build it with clincoref.load_typesystem")
+        self._annotate(cas)
+        return cas
+
+    def process_xmi(self, xmi: bytes) -> tuple[bytes, Statistics]:
+        """Annotate XMI. Whatever the annotators do not change comes back as it was."""
+        started = perf_counter()
+        return self._process_document(*markup.parse(xmi), started)
+
+    def process_text(self, text: str, name: str = "") -> tuple[bytes, Statistics]:
+        """Annotate text, giving XMI whose DocumentID is `name`."""
+        started = perf_counter()
+        self._check_text(text)
+        return self._process_document(*markup.from_text(text, name), started)
+
+    def _process_document(self, root: Element, replaced_characters: int, started: float) -> tuple[bytes, Statistics]:
+        for sofa in root.iterchildren(markup.SOFA):
+            self._check_length(sofa.get("sofaString", ""))
+        reader = Reader(root, self.typesystem, self._types)
+        undeclared = reader.undeclared()
+        read = perf_counter()
+        views = self._annotate(reader.cas)
+        analysed = perf_counter()
+        replaced = Writer(reader).write()
+        xmi = etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8")
+        tokens = sum(len(view.select(types.TOKEN)) - len(view.select(types.NEWLINE_TOKEN)) for view in views)
+        chains = sum(len(view.select(types.CHAIN)) for view in views)
+        seconds = {"reading": read - started, "analysis": analysed - read, "writing": perf_counter() - analysed}
+        return xmi, Statistics(tokens, chains, replaced_characters, replaced, undeclared, seconds)
+
+    def _annotate(self, cas: Cas) -> list[Cas]:
+        """Run every step, and return the views that had text to run on."""
+        # The default is the CAS as given, which its owner may have opened at another view.
+        views = {markup.INITIAL_VIEW: cas}
+        for step, annotator in zip(self.descriptor.steps, self.annotators, strict=True):
+            for name in step.views:
+                if name not in views:
+                    if name not in (names := [sofa.sofaID for sofa in cas.sofas]):
+                        raise NoteError(unknown("view", name, names))
+                    views[name] = cas.get_view(name)
+                if (view := views[name]).sofa_string is not None:
+                    self._check_layers(view, step)
+                    started = perf_counter()
+                    annotator.process(view)
+                    if step.logged:
+                        log.info("%s took %.3f s", step.name, perf_counter() - started)
+        return [view for view in views.values() if view.sofa_string is not None]
+
+    def _check_length(self, text: str) -> None:
+        if len(text) > self.max_characters:
+            raise NoteError(
+                f"the text has {len(text):,} characters, and the limit is {self.max_characters:,}; "
+                f"--max-characters {len(text)} admits it"
+            )
+
+    def _check_text(self, text: str) -> None:
+        self._check_length(text)
+        for name, step in self._needs.items():
+            raise NoteError(lacks(name, step))
+
+    def _check_layers(self, view: Cas, step: Step) -> None:
+        self._check_length(view.sofa_string)
+        for name in _NEVER_EMPTY:
+            if self._needs.get(name) is step and not view.select(name) and view.sofa_string.strip():
+                raise NoteError(lacks(name, step))
+
+
+def lacks(name: str, step: Step) -> str:
+    return f"'{step.name}' reads {types.short(name)}, which the note lacks and no earlier annotator writes"

@@ -1,0 +1,92 @@
+"""Descriptors in UIMA's XML: aggregates of primitive analysis engines."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from clincoref.cas.uima_xml import Element, import_path, read_descriptor, text_of
+from clincoref.engine.descriptor import PIPELINES, Descriptor, Place, PlacedError, Setting, Step, at
+from clincoref.engine.registry import find_annotator, refuse_java
+from clincoref.errors import SetupError, unknown
+
+_ROOTS = ("analysisEngineDescription", "taeDescription")
+_METADATA = "{*}analysisEngineMetaData/"
+
+
+def read_uima_descriptor(path: Path) -> Descriptor:
+    return Descriptor(list(_steps(read_descriptor(path, *_ROOTS), [path], {})))
+
+
+def _steps(engine: Element, paths: list[Path], overrides: Mapping[str, Setting]) -> Iterator[Step]:
+    """`paths` are the files that led here, this engine's last."""
+    settings = {**_settings(engine, paths[-1]), **overrides}
+    implementation = engine.find("{*}annotatorImplementationName")
+    if implementation is not None:
+        name = text_of(engine, "annotatorImplementationName")
+        with at(place := _place(implementation, paths[-1])):
+            yield Step.of(name, find_annotator(name), settings, place)
+        return
+    delegates = {
+        delegate.get("key", ""): delegate
+        for delegate in engine.iterfind("{*}delegateAnalysisEngineSpecifiers/{*}delegateAnalysisEngine")
+    }
+    handed_down = _handed_down(engine, paths[-1], settings, delegates)
+    flow = engine.findall(_METADATA + "{*}flowConstraints/{*}fixedFlow/{*}node")
+    if not flow or engine.find("{*}flowController") is not None:
+        raise PlacedError(f"{_place(engine, paths[-1])}: an aggregate needs a fixedFlow, and no flow controller")
+    for node in flow:
+        key = (node.text or "").strip()
+        if key not in delegates:
+            raise PlacedError(f"{_place(node, paths[-1])}: {unknown('delegate', key, delegates)}")
+        yield from _steps(*_open(delegates[key], paths), handed_down[key])
+
+
+def _open(delegate: Element, paths: list[Path]) -> tuple[Element, list[Path]]:
+    place = _place(delegate, paths[-1])
+    reference = delegate.find("{*}import")
+    if reference is None:
+        for inline in delegate.iterchildren(*("{*}" + name for name in _ROOTS)):
+            return inline, paths
+        raise PlacedError(f"{place}: a delegate needs an import or an analysisEngineDescription")
+    try:
+        path = import_path(reference, paths[-1], PIPELINES)
+    except SetupError:
+        with at(place):
+            refuse_java(reference.get("location") or reference.get("name", ""))
+        raise
+    if path.resolve() in map(Path.resolve, paths):
+        raise PlacedError(f"{place}: {path} imports itself")
+    return read_descriptor(path, *_ROOTS), [*paths, path]
+
+
+def _settings(engine: Element, path: Path) -> dict[str, Setting]:
+    settings = {}
+    for pair in engine.iterfind(_METADATA + "{*}configurationParameterSettings/{*}nameValuePair"):
+        values = [(leaf.text or "").strip() for leaf in pair.iterfind("{*}value//*") if not len(leaf)]
+        settings[text_of(pair, "name")] = Setting(",".join(values), _place(pair, path))
+    return settings
+
+
+def _handed_down(
+    aggregate: Element, path: Path, settings: Mapping[str, Setting], delegates: Mapping[str, Element]
+) -> dict[str, dict[str, Setting]]:
+    """For each delegate, the parameters that the aggregate overrides."""
+    declared = {
+        text_of(declaration, "name"): declaration.findall("{*}overrides/{*}parameter")
+        for declaration in aggregate.iterfind(_METADATA + "{*}configurationParameters/{*}configurationParameter")
+    }
+    handed: dict[str, dict[str, Setting]] = {key: {} for key in delegates}
+    for name, setting in settings.items():
+        if name not in declared:
+            raise PlacedError(f"{setting.place}: {unknown('parameter', name, declared)}")
+        if not declared[name]:
+            raise PlacedError(f"{setting.place}: the aggregate's parameter '{name}' overrides no delegate's")
+        for target in declared[name]:
+            key, _, parameter = (target.text or "").strip().partition("/")
+            if key not in delegates:
+                raise PlacedError(f"{_place(target, path)}: {unknown('delegate', key, delegates)}")
+            handed[key][parameter] = setting
+    return handed
+
+
+def _place(element: Element, path: Path) -> Place:
+    return Place(path, element.sourceline or 0)

@@ -1,0 +1,79 @@
+"""The `resolver` annotator."""
+
+from pathlib import Path
+
+from cassis import Cas
+
+from clincoref.cas import types
+from clincoref.cas.chains import CHAIN_TYPES, add_chain, remove_chains, select_chains
+from clincoref.cas.records import write_record
+from clincoref.coref.columns import Columns
+from clincoref.coref.knowledge import Knowledge
+from clincoref.coref.links import chains_of
+from clincoref.coref.mention_features import MENTION_FEATURES
+from clincoref.coref.pair_features import PAIR_FEATURES
+from clincoref.coref.ranking import RankingResolver
+from clincoref.coref.synchronous import SynchronousResolver
+from clincoref.coref.weights import DEFAULT_MODEL, load_weights, require_features
+from clincoref.engine.parameters import parameter
+from clincoref.errors import SetupError, unknown
+from clincoref.stages.mention_table import TABLE_READS, TABLE_USES, MentionStage
+from clincoref.terminology.dictionary import BUILT_IN, Dictionary
+
+METHODS: dict[str, type[RankingResolver | SynchronousResolver]] = {
+    "ranking": RankingResolver,
+    "synchronous": SynchronousResolver,
+}
+
+
+class Resolver(MentionStage):
+    """Chains the markables that are not people, by the method that its model was trained for.
+
+    It replaces the input's chains.
+    """
+
+    reads = TABLE_READS
+    uses = (*TABLE_USES, types.MARKABLE_SALIENCE)
+    writes = CHAIN_TYPES
+    updates = (types.PAIRS,)
+
+    model: Path = parameter(default=DEFAULT_MODEL, help="the folder of a trained model", built_by="clincoref train")
+    dictionary: Path = parameter(default=BUILT_IN, help="the source of IsA ancestry", built_by="clincoref dictionary")
+    threshold: float | None = parameter(
+        default=None, help="the confidence, from 0 to 1, that a link needs, instead of the model's own"
+    )
+
+    def initialize(self) -> None:
+        super().initialize()
+        weights = load_weights(self.model, "resolver")
+        self.description = weights.description
+        if (method := self.description["method"]) not in METHODS:
+            raise SetupError(f"{self.model}: {unknown('method', method, METHODS)}")
+        require_features(self.model, self.description["pair_features"], PAIR_FEATURES)
+        require_features(self.model, self.description["vocabulary"], MENTION_FEATURES)
+        self._knowledge = Knowledge(self.model, Dictionary(self.dictionary).ancestors)
+        if self._knowledge.version != self.description["words"]:
+            raise SetupError(f"{self.model}: the resolver was trained with other word vectors than those beside it")
+        self._resolver = METHODS[method](weights)
+        self._threshold = self.description["threshold"] if self.threshold is None else self.threshold
+        if not 0 <= self._threshold <= 1:
+            raise SetupError(f"parameter 'threshold' takes a number from 0 to 1, not {self._threshold}")
+
+    def process(self, cas: Cas) -> None:
+        remove_chains(cas, select_chains(cas), singletons=True)
+        mentions = [mention for mention in self.mention_table(cas) if not mention.person]
+        links = list(self._resolver.resolve(Columns(mentions, self._knowledge), self._threshold)) if mentions else []
+        record = {"model": f"{self.description['method']} {self.description['version']}"}
+        for chain in chains_of(links):
+            members = [mentions[chain[0].antecedent], *(mentions[link.anaphor] for link in chain)]
+            confidences = [round(link.confidence, 4) for link in chain]
+            add_chain(cas, [m.source for m in members], confidences, (m.group for m in members))
+            for link in chain:
+                anaphor = mentions[link.anaphor]
+                record[reason_key(anaphor.begin, anaphor.end)] = " ".join(link.evidence) or "context"
+        write_record(cas, "resolver", record)
+
+
+def reason_key(begin: int, end: int) -> str:
+    """The name under which the reason for a mention's link is recorded. Offsets are in code points."""
+    return f"reason {begin}-{end}"
