@@ -1,4 +1,4 @@
-"""The concept lookup stage."""
+"""The `concepts` annotator."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -27,10 +27,10 @@ class Concepts(Annotator):
     writes = types.CONCEPT_MENTIONS
 
     dictionary: Path = parameter(
-        default=BUILT_IN, help="A compiled dictionary.", built_by="clincoref dictionary OUTPUT --bsv FILE"
+        default=BUILT_IN, help="a compiled dictionary", built_by="clincoref dictionary OUTPUT --bsv FILE"
     )
-    rules: Path = parameter(default=LOOKUP_RULES, help="Which single words and nested terms count.")
-    overwrite: bool = parameter(default=False, help="Replace the input's concept mentions instead of reusing them.")
+    rules: Path = parameter(default=LOOKUP_RULES, help="which single words and nested terms count")
+    overwrite: bool = parameter(default=False, help="replace the concept mentions that the input has")
 
     def initialize(self) -> None:
         dictionary = Dictionary(self.dictionary)
@@ -81,9 +81,9 @@ def _umls_concepts(cas: Cas, concepts: Iterable[Concept]) -> dict[str, list[FS]]
             umls_concept(
                 cui=concept.cui or None,
                 tui=tui,
-                preferredText=concept.name,
-                codingScheme=concept.scheme or "UMLS",
-                code=concept.code or concept.cui,
+                preferredText=concept.name or None,
+                codingScheme=concept.scheme or ("UMLS" if concept.cui else None),
+                code=concept.code or concept.cui or None,
             )
             for tui in concept.tuis
         )

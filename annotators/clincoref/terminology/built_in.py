@@ -1,6 +1,7 @@
 """Merging the open vocabularies and the lexicon into the built-in dictionary, in which a term has one meaning."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from clincoref.files import read_rules
 from clincoref.terminology.dictionary import FOLDER
 from clincoref.terminology.facts import Code, Fact, IsA, Name, SemanticType, Term
 from clincoref.terminology.groups import SemanticGroups
-from clincoref.terminology.lexicon import SCHEME, read_lexicon
+from clincoref.terminology.lexicon import read_lexicon
 from clincoref.terminology.obo import Node
 from clincoref.terminology.open_sources import read_open_sources
 from clincoref.terminology.words import key_of
@@ -49,16 +50,20 @@ class _Merger:
         self._nodes: dict[str, Node] = {}
         self._merged_into: dict[str, str] = {}
         self._named: dict[tuple[str, str], str] = {}
+        self._identities: dict[str, tuple[str, str]] = {}
         self._owners: dict[str, str] = {}
         self._spellings: dict[str, set[str]] = {}
 
     def add_sources(self, nodes: list[Node]) -> None:
-        by_cui: dict[str, str] = {}
+        self._nodes = {node.code: node for node in nodes}
+        self._join_equals(nodes)
+        merged: dict[str, list[Node]] = {}
         for node in nodes:
-            self._nodes[node.code] = node
-            self._join(self._named.setdefault((key_of(node.name), self._family(node)), node.code), node.code)
-            if node.cui:
-                self._join(by_cui.setdefault(node.cui, node.code), node.code)
+            merged.setdefault(self._find(node.code), []).append(node)
+        cuis = {code: _agreed_cui(members) for code, members in merged.items()}
+        # Concepts that the sources keep apart must not become one through a shared CUI.
+        holders = Counter(cuis.values())
+        self._identities = {code: (cui if holders[cui] == 1 else "", code) for code, cui in cuis.items()}
         names = [(node.name, node.code) for node in nodes]
         synonyms = [(text, node.code) for node in nodes for text in node.synonyms if len(text) >= _SHORTEST_SYNONYM]
         for text, code in names + synonyms:
@@ -68,7 +73,7 @@ class _Merger:
                 self._spellings.setdefault(key, set()).add(text)
 
     def add_lexicon(self, entries: list[Node]) -> None:
-        """An entry takes over the sources' concepts that its terms name."""
+        """An entry takes over the sources' concepts that its terms name, and the identifiers of the first."""
         listed: dict[str, str] = {}
         for entry in entries:
             self._nodes[entry.code] = entry
@@ -81,31 +86,42 @@ class _Merger:
         for key, code in [*names, *listed.items()]:
             named = self._named.get((key, self._family(self._nodes[code])))
             if named and self._find(named) not in taken:
+                self._identities.setdefault(code, self._identities[self._find(named)])
                 self._join(code, named)
-        self._owners |= listed
+        in_sources, self._owners = self._owners, self._owners | listed
         for entry in entries:
             entry.parents = [self._owner_of(parent) for parent in entry.parents]
+            # A source that has the name only as a synonym may mean something wider.
+            wider = self._nodes.get(in_sources.get(key_of(entry.name), ""))
+            if wider and entry.code not in self._identities and self._family(wider) == self._family(entry):
+                entry.parents.append(wider.code)
 
     def facts(self) -> Iterator[Fact]:
-        merged: dict[str, list[Node]] = {}
-        for code, node in self._nodes.items():
-            merged.setdefault(self._find(code), []).append(node)
+        links = [(self._find(code), self._find(up)) for code, node in self._nodes.items() for up in node.parents]
+        needed = {*map(self._find, self._owners.values()), *(parent for _, parent in links)}
         ids: dict[str, str] = {}
-        for code, nodes in merged.items():
-            # Its CUI is that of the node with its name if there is one. Its code is the lexicon's only as a last resort.
-            name = key_of(self._nodes[code].name)
-            source = min(
-                nodes, key=lambda node: (not node.cui, node.code.startswith(SCHEME), key_of(node.name) != name)
-            )
-            ids[code] = source.cui or source.code
-            yield from (Name(ids[code], self._nodes[code].name), SemanticType(ids[code], self._nodes[code].tui))
-            if source.cui:
-                yield Code(ids[code], source.code)
-        for code, node in self._nodes.items():
-            parents = (parent for parent in node.parents if parent in self._nodes)
-            yield from (IsA(ids[self._find(code)], ids[self._find(parent)]) for parent in parents)
+        for node in self._nodes.values():
+            if node.code in needed:
+                cui, code = self._identities.get(node.code, ("", node.code))
+                concept = ids[node.code] = cui or code
+                yield from (Name(concept, node.name), SemanticType(concept, node.tui))
+                if cui:
+                    yield Code(concept, code)
+        yield from (IsA(ids[child], ids[parent]) for child, parent in links if child in ids and parent in ids)
         for key, code in self._owners.items():
             yield from (Term(ids[self._find(code)], text) for text in sorted(self._spellings[key]))
+
+    def _join_equals(self, nodes: list[Node]) -> None:
+        by_cui: dict[str, str] = {}
+        for node in nodes:
+            self._join(self._named.setdefault((key_of(node.name), self._family(node)), node.code), node.code)
+            if node.cui:
+                self._join(by_cui.setdefault(node.cui, node.code), node.code)
+        # A cross-reference is weaker than a name: Mondo gives MeSH's "Neoplasms" for "cancer".
+        identified = {self._find(node.code) for node in nodes if node.cui or node.same_as}
+        for node in nodes:
+            if node.same_as in self._nodes and self._find(node.same_as) not in identified:
+                self._join(node.same_as, node.code)
 
     def _family(self, node: Node) -> str:
         """Sources disagree on whether a problem is a finding or a disorder, but they mean the same thing."""
@@ -124,3 +140,9 @@ class _Merger:
     def _join(self, kept: str, other: str) -> None:
         if self._find(kept) != self._find(other):
             self._merged_into[self._find(other)] = self._find(kept)
+
+
+def _agreed_cui(nodes: Iterable[Node]) -> str:
+    """The CUI that more of the nodes give than any other, if there is one."""
+    votes = Counter(cui for node in nodes for cui in set(node.cuis)).most_common(2)
+    return votes[0][0] if len(votes) == 1 or (votes and votes[0][1] > votes[1][1]) else ""

@@ -1,17 +1,22 @@
 """Finding a dictionary's terms in a note."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from clincoref.cas.concepts import GROUPS
+from clincoref.errors import SetupError, unknown
 from clincoref.files import read_rules
 from clincoref.terminology.abbreviations import definitions
-from clincoref.terminology.dictionary import FOLDER, Concept, Dictionary
-from clincoref.terminology.words import WORD, fold
+from clincoref.terminology.dictionary import FOLDER, Concept, Dictionary, Entry
+from clincoref.terminology.words import WORD, fold, key_of
+from clincoref.text.tokens import Span
 
 LOOKUP_RULES = FOLDER / "lookup.toml"
 
-Span = tuple[int, int]
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9]+s?")
 
 
 class Match(NamedTuple):
@@ -29,41 +34,59 @@ class Matcher:
         self._ordinary = frozenset(map(fold, lists["ordinary_words"].split()))
         self._nouns_only = frozenset(map(fold, lists["nouns_only"].split()))
         self._any_case = frozenset(lists["any_case"].lower().split())
+        self._headings = frozenset(map(key_of, lists["headings"]))
         self._nested_groups = frozenset(lists["nested_groups"])
+        self._endings = {
+            fold(f"stem{ending}").removeprefix("stem"): Concept("", "", "", "", "", (tui,), group)
+            for group, by_type in lists["endings"].items()
+            for tui, endings in by_type.items()
+            for ending in endings.split()
+        }
+        if strange := {*self._nested_groups, *lists["endings"]} - GROUPS.keys():
+            raise SetupError(f"{rules}: {unknown('group', min(strange), GROUPS)}")
+        self._word_entry = lru_cache(maxsize=1 << 16)(self._listed_or_guessed)
 
     def find(self, text: str, sentences: Sequence[Span], is_noun: Callable[[int], bool]) -> list[Match]:
         """The matches by begin, longest first. `is_noun` tells about the word that begins at an offset."""
-        matches = [match for begin, end in sentences for match in self._terms(text, begin, end, is_noun)]
-        if defined := _defined_meanings(text, matches):
-            uses = dict(_uses(text, sentences, defined))
-            matches = [match for match in matches if match[:2] not in uses]
-            matches += [Match(*span, concepts) for span, concepts in uses.items() if concepts]
-        matches.sort(key=lambda match: (match.begin, -match.end))
-        return list(self._useful(matches))
+        found = {match[:2]: match for begin, end in sentences for match in self._terms(text, begin, end, is_noun)}
+        if defined := _defined_meanings(text, list(found.values())):
+            found |= {use[:2]: use for use in _uses(text, sentences, defined)}
+        matches = sorted(found.values(), key=lambda match: (match.begin, -match.end))
+        return list(self._useful(match for match in matches if match.concepts))
 
     def _terms(self, text: str, begin: int, end: int, is_noun: Callable[[int], bool]) -> Iterator[Match]:
         words = list(WORD.finditer(text, begin, end))
         keys = [fold(word[1]) for word in words]
         entry = self._dictionary.entry
         shouted = text[begin:end].isupper()
-        for first, (concepts, continues) in enumerate(map(entry, keys)):
-            if concepts and self._stands_alone(text, words[first].span(1), keys[first], shouted, is_noun):
-                yield Match(*words[first].span(1), concepts)
-            if continues:
-                key, last = keys[first], first + 1
-                while continues and last < len(keys):
-                    key = f"{key} {keys[last]}"
-                    concepts, continues = entry(key)
-                    if concepts:
-                        yield Match(words[first].start(), words[last].end(1), concepts)
-                    last += 1
+        for first, (concepts, continues) in enumerate(map(self._word_entry, keys)):
+            if not (concepts or continues):
+                continue
+            key, last = keys[first], first
+            if concepts and not self._stands_alone(text, words[first].span(1), key, shouted, is_noun):
+                concepts = ()
+            while True:
+                if concepts and not (key in self._headings and _ends_heading(words, last)):
+                    yield Match(words[first].start(), words[last].end(1), concepts)
+                last += 1
+                if not continues or last == len(keys):
+                    break
+                key = f"{key} {keys[last]}"
+                concepts, continues = entry(key)
+
+    def _listed_or_guessed(self, word: str) -> Entry:
+        entry = self._dictionary.entry(word)
+        if entry.concepts or not word[2:].endswith(tuple(self._endings)):
+            return entry
+        guess = next(concept for ending, concept in self._endings.items() if word.endswith(ending))
+        return Entry((guess,), entry.continues)
 
     def _stands_alone(self, text: str, span: Span, key: str, shouted: bool, is_noun: Callable[[int], bool]) -> bool:
         """Whether one word is meant as a term, and not as the everyday word with the same letters."""
         begin, end = span
         if key in self._ordinary or len(key) < 3:
             word = text[begin:end]
-            in_capitals = len(word) > 1 and word.isupper() and not (shouted and key in self._ordinary)
+            in_capitals = _CAPITALS.fullmatch(word) is not None and not (shouted and key in self._ordinary)
             return in_capitals or word.lower() in self._any_case
         if key in self._nouns_only:
             # Tokenizers disagree on "back-up", so its tags are not asked.
@@ -81,6 +104,11 @@ class Matcher:
                 yield Match(match.begin, match.end, nested)
 
 
+def _ends_heading(words: Sequence[re.Match[str]], index: int) -> bool:
+    """Whether a colon follows the word, or it has a capital and ends a sentence that has no stop."""
+    return words[index + 1][1] == ":" if index + 1 < len(words) else words[index][1][0].isupper()
+
+
 def _defined_meanings(text: str, matches: Sequence[Match]) -> dict[str, tuple[Concept, ...]]:
     """Each abbreviation that the note defines, with the concepts of the longest term that ends its long form."""
     defined = definitions(text)
@@ -88,10 +116,8 @@ def _defined_meanings(text: str, matches: Sequence[Match]) -> dict[str, tuple[Co
     return {short: longest.get(end, ()) for short, end in defined.items()}
 
 
-def _uses(
-    text: str, sentences: Iterable[Span], defined: dict[str, tuple[Concept, ...]]
-) -> Iterator[tuple[Span, tuple[Concept, ...]]]:
+def _uses(text: str, sentences: Iterable[Span], defined: dict[str, tuple[Concept, ...]]) -> Iterator[Match]:
     for begin, end in sentences:
         for word in WORD.finditer(text, begin, end):
             if (short := word[1].removesuffix("s")) in defined:
-                yield word.span(1), defined[short]
+                yield Match(*word.span(1), defined[short])

@@ -25,8 +25,15 @@ class Node:
     name: str = ""
     synonyms: list[str] = field(default_factory=list)
     parents: list[str] = field(default_factory=list)
-    cui: str = ""
+    cuis: list[str] = field(default_factory=list)
     tui: str = ""
+    same_as: str = ""
+    """Its code in another ontology."""
+
+    @property
+    def cui(self) -> str:
+        """Of several cross-references, nothing says which is the exact one, so then there is none."""
+        return self.cuis[0] if len(set(self.cuis)) == 1 else ""
 
 
 def read_obo(path: Path, branch_types: Mapping[str, str]) -> Iterator[Fact]:
@@ -62,8 +69,8 @@ def parse_obo(path: Path, text: str) -> list[Node]:
             node.synonyms.append(value)
         elif tag == "is_a":
             node.parents.append(_scoped(value, path))
-        elif tag == "xref" and not node.cui and (cui := _CUI.match(value)):
-            node.cui = cui[1]
+        elif tag == "xref" and (cui := _CUI.match(value)):
+            node.cuis.append(cui[1])
         elif (tag, value) == ("is_obsolete", "true") and nodes and nodes[-1] is node:
             nodes.pop()
     if not nodes:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -30,16 +31,20 @@ def read_open_sources(wheels: Path, recipe: Mapping[str, Any]) -> Iterator[Node]
     drugs = list(_drugbank(content("drugbank"), recipe["drugbank"]["type"]))
     sources = (
         _mesh(content("mesh"), recipe["mesh"]["branches"], {key_of(drug.name): drug.tui for drug in drugs}),
-        _typed(list(_mondo(content("mondo"))), recipe["mondo"]),
-        _typed(parse_obo(Path(recipe["hpo"]["file"]), content("hpo").decode()), recipe["hpo"]),
+        _prepared(list(_mondo(content("mondo"))), recipe["mondo"]),
+        _prepared(parse_obo(Path(recipe["hpo"]["file"]), content("hpo").decode()), recipe["hpo"]),
         _uberon(content("uberon"), recipe["uberon"]),
         drugs,
     )
     return (node for source in sources for node in source if node.tui)
 
 
-def _typed(nodes: list[Node], source: Mapping[str, Any]) -> list[Node]:
+def _prepared(nodes: list[Node], source: Mapping[str, Any]) -> list[Node]:
     assign_types(nodes, source["branches"])
+    # A CUI that a source gives to two concepts is wrong for at least one, and would merge them.
+    claims = Counter(cui for node in nodes for cui in set(node.cuis))
+    for node in nodes:
+        node.cuis = [cui for cui in node.cuis if claims[cui] == 1]
     return nodes
 
 
@@ -59,12 +64,23 @@ def _mesh(table: bytes, branches: Mapping[str, str], drug_types: Mapping[str, st
 
 
 def _mondo(document: bytes) -> Iterator[Node]:
-    for term in json.loads(document):
-        cuis = [xref["id"] for xref in term.get("xrefs", ()) if xref["namespace"] == "UMLS"]
+    def references(term: Mapping[str, Any], namespace: str) -> list[str]:
+        return [xref["id"] for xref in term.get("xrefs", ()) if xref["namespace"] == namespace]
+
+    terms = json.loads(document)
+    claims = Counter(code for term in terms for code in references(term, "MESH"))
+    for term in terms:
         # Ids that start with CN are MedGen's own, not CUIs.
-        cui = next((cui for cui in cuis if cui[1:].isdigit()), "")
-        parents = [f"MONDO:{parent}" for parent in term.get("relations", {}).get("is_a", ())]
-        yield Node(f"MONDO:{term['id']}", term["name"], term.get("synonyms", []), parents, cui)
+        cuis = [cui for cui in references(term, "UMLS") if cui[1:].isdigit()]
+        mesh = [code for code in references(term, "MESH") if claims[code] == 1]
+        yield Node(
+            f"MONDO:{term['id']}",
+            term["name"],
+            term.get("synonyms", []),
+            [f"MONDO:{parent}" for parent in term.get("relations", {}).get("is_a", ())],
+            cuis,
+            same_as=f"MSH:{mesh[0]}" if len(mesh) == 1 else "",
+        )
 
 
 def _uberon(packed: bytes, source: Mapping[str, Any]) -> Iterator[Node]:

@@ -13,6 +13,7 @@ WORD = re.compile(
 LONGEST_TERM = 16
 
 _ACCENT = re.compile(r"[\u0300-\u036f]")
+_ABBREVIATION_PLURAL = re.compile(r"(?<=[A-Z]{2})s$")
 _PLURAL = re.compile(r"(?:(?<=...[sx])|(?<=..[cs]h))(?:es?|is)$|(?<=..[^sui])s$")
 _BRITISH = re.compile(r"[ao](?=e(?:a|[a-z]{2}))|(?<=...o)u(?=r$)")
 
@@ -20,7 +21,7 @@ _BRITISH = re.compile(r"[ao](?=e(?:a|[a-z]{2}))|(?<=...o)u(?=r$)")
 @lru_cache(maxsize=1 << 16)
 def fold(word: str) -> str:
     """A word without its case, accents, plural ending and British spelling."""
-    word = word.casefold()
+    word = _ABBREVIATION_PLURAL.sub("", word).casefold()
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFKD", word)).encode(errors="replace").decode()
     if len(word) > 5 and word.endswith("ies"):
