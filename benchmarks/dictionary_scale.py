@@ -1,7 +1,7 @@
 """Compile a generated UMLS release, and time lookup in it: python benchmarks/dictionary_scale.py [MRCONSO_ROWS]
 
-The release holds the built-in dictionary's terms, so that lookup finds as much in both, and is filled up with
-random phrases of their words. Its identifiers are made up, and it is deleted afterwards.
+The release holds the built-in dictionary's terms, and is filled up with random phrases of their words. Those end in
+a made-up word, so that lookup follows them but finds the same in both dictionaries. The identifiers are made up too.
 """
 
 import random
@@ -36,7 +36,8 @@ def generate(folder: Path, rows: int) -> None:
         number = 0
         while rows > 0:
             number += 1
-            phrases = [" ".join(chance.choices(words, k=chance.randint(2, 6))) for _ in range(TERMS_A_CONCEPT)]
+            lengths = [chance.randint(1, 5) for _ in range(TERMS_A_CONCEPT)]
+            phrases = [" ".join([*chance.choices(words, k=length), f"zq{number}"]) for length in lengths]
             tui, texts = waiting.pop() if waiting else ("T047", phrases)
             cui = f"C{number:07}"
             for index, text in enumerate(texts[:rows]):
@@ -47,6 +48,11 @@ def generate(folder: Path, rows: int) -> None:
             for parent in [number // 8, number * 8] if number % 100 == 0 else [number // 8]:
                 relations.write(f"{cui}|A1|AUI|PAR|C{parent:07}|A1|AUI|inverse_isa|R1||MADEUP|MADEUP|||N||\n")
                 relations.write(f"C{parent:07}|A1|AUI|CHD|{cui}|A1|AUI|isa|R1||MADEUP|MADEUP|||N||\n")
+
+
+def cold_start(path: Path, notes: list[str]) -> float:
+    fold.cache_clear()
+    return microseconds_a_token(path, notes)
 
 
 def main(rows: int) -> None:
@@ -62,11 +68,11 @@ def main(rows: int) -> None:
         )
         notes = training_notes()
         for name, path in (("built-in", BUILT_IN), ("generated", compiled)):
-            fold.cache_clear()
             started = time.process_time()
             Dictionary(path)
             opening = 1000 * (time.process_time() - started)
-            print(f"{name}: opens in {opening:.1f} ms; {microseconds_a_token(path, notes):.1f} microseconds a token")
+            best = min(cold_start(path, notes) for _ in range(3))
+            print(f"{name}: opens in {opening:.1f} ms; {best:.1f} microseconds a token, the best of three")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from clincoref.errors import SetupError
 from clincoref.terminology.dictionary import FORMAT
 from clincoref.terminology.facts import Code, Fact, IsA, Name, SemanticType, Term
 from clincoref.terminology.groups import SemanticGroups
+from clincoref.terminology.prefixes import make_filter
 from clincoref.terminology.words import LONGEST_TERM, key_of
 
 _BATCH = 50_000
@@ -20,6 +21,7 @@ _SCHEMA = """
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
     PRAGMA staged.journal_mode = OFF; PRAGMA staged.synchronous = OFF; PRAGMA staged.cache_size = -200000;
     CREATE TABLE about(format INTEGER, release TEXT);
+    CREATE TABLE prefixes(bits BLOB);
     CREATE TABLE concepts(number INTEGER PRIMARY KEY, id TEXT UNIQUE, code, name, tuis, semantic_group);
     -- The text is empty where it equals the key.
     CREATE TABLE terms(key TEXT, concept INTEGER, text TEXT, PRIMARY KEY (key, concept, text)) WITHOUT ROWID;
@@ -57,6 +59,7 @@ _ADOPT_ORPHANS = """
     INSERT OR IGNORE INTO parents SELECT number, ?1 FROM concepts c WHERE semantic_group = ?2 AND number != ?1
     AND NOT EXISTS (SELECT 1 FROM parents JOIN concepts p ON p.number = parent
                     WHERE child = c.number AND p.semantic_group = ?2)"""
+_WORD_COUNT = "SELECT sum(1 + length(key) - length(replace(key, ' ', ''))) FROM terms"
 _COUNTS = """SELECT
     (SELECT count(*) FROM concepts WHERE semantic_group != ''), (SELECT count(*) FROM terms),
     (SELECT count(*) FROM parents), (SELECT count(*) FROM concepts WHERE semantic_group = '')"""
@@ -128,3 +131,5 @@ def _compile(db: sqlite3.Connection, groups: SemanticGroups, default_tui: str) -
     for group, term in groups.heads.items():
         if head := db.execute(_HEAD, (key_of(term), group)).fetchone()[0]:
             db.execute(_ADOPT_ORPHANS, (head, group))
+    bits = make_filter((key for (key,) in db.execute("SELECT key FROM terms")), db.execute(_WORD_COUNT).fetchone()[0])
+    db.execute("INSERT INTO prefixes VALUES (?)", (bits,))

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from clincoref.errors import SetupError
 from clincoref.files import RESOURCES
 from clincoref.terminology.facts import Code, Fact, IsA, Name, SemanticType, Term
+from clincoref.terminology.prefixes import may_start_term
 
 FOLDER = RESOURCES / "dictionary"
 BUILT_IN = FOLDER / "built-in.sqlite"
-FORMAT = 1
+FORMAT = 2
 
 _REMEDY = "Build it with `clincoref dictionary OUTPUT ...`"
 _COLUMNS = "id, code, name, tuis, semantic_group"
@@ -58,10 +59,11 @@ class Dictionary:
             self._db = sqlite3.connect(f"{self.path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)
             self._db.execute(f"PRAGMA mmap_size = {self.path.stat().st_size}")
             version, release = self._db.execute("SELECT format, release FROM about").fetchone()
+            if version != FORMAT:
+                raise SetupError(f"{path}: has format {version}, but this version reads format {FORMAT}. {_REMEDY}")
+            self._prefixes: Any = self._db.blobopen("prefixes", "bits", 1, readonly=True)
         except sqlite3.Error as error:
             raise SetupError(f"{path}: not a compiled dictionary ({error}). {_REMEDY}") from None
-        if version != FORMAT:
-            raise SetupError(f"{path}: has format {version}, but this version reads format {FORMAT}. {_REMEDY}")
         self.release: str = release
         self.entry = lru_cache(maxsize=1 << 17)(self._entry)
         self.ancestors = lru_cache(maxsize=1 << 13)(self._ancestors)
@@ -87,6 +89,8 @@ class Dictionary:
 
     def _entry(self, key: str) -> Entry:
         """What the dictionary has for a key made by `words.key_of`."""
+        if not may_start_term(self._prefixes, key):
+            return _NOTHING
         concepts: dict[int, Concept] = {}
         for found, number in self._db.execute(_FROM_KEY, (key,)):
             if found != key:

@@ -10,7 +10,7 @@ from clincoref.terminology.facts import Code, Fact, Name, SemanticType, Term
 from clincoref.terminology.groups import as_tui
 from clincoref.terminology.lines import parse_lines, stream
 
-_INSERT = re.compile(r'INSERT INTO (?:PUBLIC\.)?"?(\w+)"? VALUES\s*\((.*)', re.IGNORECASE)
+_INSERT = re.compile(r'INSERT\s+INTO\s+(?:PUBLIC\.)?"?(\w+)"?\s+VALUES\s*\((.*)', re.IGNORECASE)
 _VALUE = re.compile(r"\s*(?:'((?:[^']|'')*)'|([^,')\s]+))\s*[,)]")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _COLUMNS = {"CUI_TERMS": 5, "TUI": 2, "PREFTERM": 2}
