@@ -6,7 +6,7 @@ They are merged as XML. cassis' own merge fails even on differing descriptions, 
 import copy
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from clincoref.errors import SetupError
 
 OURS = Path(str(files("clincoref.typesystems") / "TypeSystem.xml"))
 _CTAKES_CORE = "org.apache.ctakes.typesystem.types.TypeSystem"
+_RECEIVED = Path("the type system that was sent")
 _FEATURES = "{*}features/{*}featureDescription"
 
 
@@ -27,20 +28,22 @@ def load_typesystem(path: Path | str | None = None) -> TypeSystem:
     return parse_typesystem(typesystem_xml(Path(path) if path else None))
 
 
-@cache
+@lru_cache(16)
 def parse_typesystem(xml: bytes) -> TypeSystem:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about features named `type` or `self`, which it handles
         return cassis.load_typesystem(xml.decode())
 
 
-def typesystem_xml(path: Path | None = None) -> bytes:
+def typesystem_xml(source: Path | bytes | None = None) -> bytes:
     """One flat descriptor, as the CAS Editor needs. Where the two disagree, the site's declaration stands."""
-    if path is None:
+    if source is None:
         return OURS.read_bytes()
+    path = source if isinstance(source, Path) else _RECEIVED
+    theirs = _declarations(source, set()) if isinstance(source, Path) else _received(source)
     merged: dict[str, Element] = {}
     ranks: dict[Element, int] = {}
-    for rank, declaration in enumerate([*_declarations(path, set()), *_declarations(OURS, set())]):
+    for rank, declaration in enumerate([*theirs, *_declarations(OURS, set())]):
         target = merged.setdefault(text_of(declaration, "name"), declaration)
         for feature in declaration.findall(_FEATURES):
             ranks[feature] = rank
@@ -58,6 +61,20 @@ def typesystem_xml(path: Path | None = None) -> bytes:
     except Exception as error:
         raise SetupError(f"{path}: not a valid type system: {error}") from None
     return xml
+
+
+def declared_types(xml: bytes) -> set[str]:
+    return {text_of(declaration, "name") for declaration in _received(xml)}
+
+
+def _received(xml: bytes) -> list[Element]:
+    """A type system that another program sent is flat: its imports, which would name files here, are not followed."""
+    try:
+        root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+    except etree.XMLSyntaxError:
+        # libxml2's own message would quote a note that was sent by mistake.
+        raise SetupError(f"{_RECEIVED}: not well-formed XML") from None
+    return root.findall("{*}types/{*}typeDescription")
 
 
 def _declarations(path: Path, seen: set[Path]) -> Iterator[Element]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from clincoref.cas.xmi.markup import INITIAL_VIEW
 from clincoref.engine.annotator import Annotator
-from clincoref.engine.parameters import REQUIRED
+from clincoref.engine.parameters import REQUIRED, Parameter
 from clincoref.errors import SetupError, unknown
 
 PIPELINES = Path(str(files("clincoref.pipelines")))
@@ -85,3 +85,15 @@ class Descriptor:
     steps: list[Step] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
     workers: int | None = None
+
+    def set(self, name: str, value: str, folder: Path = Path()) -> None:
+        """Set `step.parameter`, or a plain `parameter` in every step that takes it."""
+        targets: dict[str, list[tuple[Step, Parameter]]] = {}
+        for step in self.steps:
+            for key, declared in step.annotator.parameters().items():
+                for spelling in (key, f"{step.name}.{key}"):
+                    targets.setdefault(spelling, []).append((step, declared))
+        if name not in targets:
+            raise SetupError(unknown("parameter", name, (spelling for spelling in targets if "." in spelling)))
+        for step, declared in targets[name]:
+            step.values[declared.name] = declared.accept(value, folder)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from clincoref.cas.styles import STYLES_NAME
 from clincoref.cas.xmi.markup import ROOT
 from clincoref.errors import SetupError
 
@@ -77,7 +78,7 @@ def _files(plan: Plan) -> Iterator[str]:
         seen.add(real)
         subfolders.sort()
         below = Path(folder).relative_to(plan.input_folder)
-        yield from ((below / name).as_posix() for name in sorted(names))
+        yield from ((below / name).as_posix() for name in sorted(names) if name != STYLES_NAME)
 
 
 def _target(folder: Path, name: str) -> str | None:

@@ -17,8 +17,9 @@ from clincoref.cas.uima_xml import Element
 from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.reader import Reader
 from clincoref.cas.xmi.writer import Writer
-from clincoref.engine.descriptor import PIPELINES, Descriptor, PlacedError, Step
+from clincoref.engine.descriptor import PIPELINES, Descriptor, Place, PlacedError, Step
 from clincoref.engine.piper import read_piper
+from clincoref.engine.registry import find_annotator, registered
 from clincoref.engine.uima_descriptor import read_uima_descriptor
 from clincoref.errors import NoteError, SetupError, unknown
 from clincoref.limits import MAX_CHARACTERS
@@ -42,19 +43,21 @@ class Statistics:
 
 
 def read_pipeline(name_or_file: str | Path, options: Mapping[str, str] | None = None) -> Descriptor:
-    """Read a shipped pipeline by name, or a piper or UIMA XML file."""
+    """Read a shipped pipeline or a single annotator by name, or a piper or UIMA XML file."""
     shipped = {path.stem: path for path in PIPELINES.glob("*.piper")}
     given = Path(name_or_file)
     paths = [shipped.get(str(name_or_file), given), Path(f"{given}.piper"), PIPELINES / given]
     path = next(filter(Path.is_file, paths), None)
+    if path is None and (name := str(name_or_file)) in registered() and not options:
+        return Descriptor([Step.of(name, find_annotator(name), {}, Place(given, 1))])
     if path is None:
-        raise SetupError(f"no such file, and an {unknown('pipeline', str(name_or_file), shipped)}")
+        raise SetupError(f"no such file, and an {unknown('pipeline', str(name_or_file), [*shipped, *registered()])}")
     if path.suffix.lower() != ".xml":
         descriptor = read_piper(path, options or {})
     elif options:
         raise SetupError(f"unknown option '{min(options)}'")
     else:
-        descriptor = read_uima_descriptor(path)
+        descriptor = read_uima_descriptor(path, read_pipeline)
     if not descriptor.steps:
         raise SetupError(f"{path}: the pipeline has no annotators")
     return descriptor
@@ -85,13 +88,13 @@ class Pipeline:
         self.typesystem = typesystem or load_typesystem()
         self.max_characters = max_characters
         self._needs = check_order(descriptor.steps)
-        self._types: set[str] = set()
+        self.types: set[str] = set()
         for step in descriptor.steps:
             kind = step.annotator
             for name in (name.partition(":")[0] for name in kind.reads + kind.uses + kind.writes + kind.updates):
                 if not self.typesystem.contains_type(name, True):
                     raise PlacedError(f"{step.place}: '{step.name}' needs the type {name}; supply it with --typesystem")
-                self._types.add(name)
+                self.types.add(name)
         os.environ.update(descriptor.environment)
         self.annotators = [step.build() for step in descriptor.steps]
 
@@ -102,7 +105,7 @@ class Pipeline:
             cas = Reader(markup.from_text(note)[0], self.typesystem, ["uima.cas.TOP"]).cas
         else:
             cas = note
-            for name in sorted(name for name in self._types if not cas.typesystem.contains_type(name, True)):
+            for name in sorted(name for name in self.types if not cas.typesystem.contains_type(name, True)):
                 raise SetupError(f"the CAS's type system lacks {name}; build it with clincoref.load_typesystem")
         self._annotate(cas)
         return cas
@@ -118,10 +121,23 @@ class Pipeline:
         self._check_text(text)
         return self._process_document(*markup.from_text(text, name), started)
 
-    def _process_document(self, root: Element, replaced_characters: int, started: float) -> tuple[bytes, Statistics]:
+    def process_delta(self, xmi: bytes, typesystem: TypeSystem, view: str = markup.INITIAL_VIEW) -> bytes:
+        """Annotate one view of a live Java CAS, giving only what changed."""
+        reader = self._read(markup.parse(xmi)[0], typesystem)
+        if view not in (names := [sofa.sofaID for sofa in reader.cas.sofas]):
+            raise NoteError(unknown("view", view, names))
+        self._annotate(reader.cas.get_view(view))
+        writer = Writer(reader)
+        writer.write()
+        return etree.tostring(writer.delta.extract(reader.root), xml_declaration=True, encoding="UTF-8")
+
+    def _read(self, root: Element, typesystem: TypeSystem) -> Reader:
         for sofa in root.iterchildren(markup.SOFA):
             self._check_length(sofa.get("sofaString", ""))
-        reader = Reader(root, self.typesystem, self._types)
+        return Reader(root, typesystem, self.types)
+
+    def _process_document(self, root: Element, replaced_characters: int, started: float) -> tuple[bytes, Statistics]:
+        reader = self._read(root, self.typesystem)
         undeclared = reader.undeclared()
         read = perf_counter()
         views = self._annotate(reader.cas)

@@ -13,6 +13,7 @@ from time import perf_counter
 
 from tqdm import tqdm
 
+from clincoref.cas.styles import DEFAULT_STYLES, STYLES_NAME, styles_file
 from clincoref.cas.typesystem import typesystem_xml
 from clincoref.engine.descriptor import Descriptor
 from clincoref.engine.folders import TYPESYSTEM_NAME, Job, plan_run
@@ -101,6 +102,8 @@ def run_folder(
         try:
             if not (typesystem and typesystem.resolve() == (output / TYPESYSTEM_NAME).resolve()):
                 write_atomically(output / TYPESYSTEM_NAME, declared)
+            if not (output / STYLES_NAME).exists():  # the CAS Editor keeps its user's changes there
+                write_atomically(output / STYLES_NAME, styles_file(DEFAULT_STYLES))
             journal = stack.enter_context(Journal(output))
             for outcome in tqdm(outcomes, total=len(plan.jobs), unit="note", disable=None if progress else True):
                 summary.count(outcome)

@@ -1,9 +1,11 @@
 """Descriptors in UIMA's XML: aggregates of primitive analysis engines."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from clincoref.cas.uima_xml import Element, import_path, read_descriptor, text_of
+from clincoref.engine import bridge
 from clincoref.engine.descriptor import PIPELINES, Descriptor, Place, PlacedError, Setting, Step, at
 from clincoref.engine.registry import find_annotator, refuse_java
 from clincoref.errors import SetupError, unknown
@@ -12,18 +14,29 @@ _ROOTS = ("analysisEngineDescription", "taeDescription")
 _METADATA = "{*}analysisEngineMetaData/"
 
 
-def read_uima_descriptor(path: Path) -> Descriptor:
-    return Descriptor(list(_steps(read_descriptor(path, *_ROOTS), [path], {})))
+ReadPipeline = Callable[[str | Path], Descriptor]
 
 
-def _steps(engine: Element, paths: list[Path], overrides: Mapping[str, Setting]) -> Iterator[Step]:
+def read_uima_descriptor(path: Path, read_pipeline: ReadPipeline) -> Descriptor:
+    """`read_pipeline` reads what an engine of the Java bridge names."""
+    parts = list(_parts(read_descriptor(path, *_ROOTS), [path], {}, read_pipeline))
+    environment = {name: value for part in parts for name, value in part.environment.items()}
+    return Descriptor([step for part in parts for step in part.steps], environment)
+
+
+def _parts(
+    engine: Element, paths: list[Path], overrides: Mapping[str, Setting], read_pipeline: ReadPipeline
+) -> Iterator[Descriptor]:
     """`paths` are the files that led here, this engine's last."""
     settings = {**_settings(engine, paths[-1]), **overrides}
     implementation = engine.find("{*}annotatorImplementationName")
     if implementation is not None:
         name = text_of(engine, "annotatorImplementationName")
         with at(place := _place(implementation, paths[-1])):
-            yield Step.of(name, find_annotator(name), settings, place)
+            if name == bridge.BRIDGE_CLASS:
+                yield _bridged(settings, place, read_pipeline)
+            else:
+                yield Descriptor([Step.of(name, find_annotator(name), settings, place)])
         return
     delegates = {
         delegate.get("key", ""): delegate
@@ -37,7 +50,27 @@ def _steps(engine: Element, paths: list[Path], overrides: Mapping[str, Setting])
         key = (node.text or "").strip()
         if key not in delegates:
             raise PlacedError(f"{_place(node, paths[-1])}: {unknown('delegate', key, delegates)}")
-        yield from _steps(*_open(delegates[key], paths), handed_down[key])
+        yield from _parts(*_open(delegates[key], paths), handed_down[key], read_pipeline)
+
+
+def _bridged(settings: Mapping[str, Setting], place: Place, read_pipeline: ReadPipeline) -> Descriptor:
+    """What the bridge would have Python run."""
+    if bridge.URL in settings:
+        raise SetupError(f"an engine with a {bridge.URL} calls a service, which only the Java bridge does")
+    name = settings[bridge.PIPELINE].value if bridge.PIPELINE in settings else "default"
+    beside = place.path.parent / name
+    if name.lower().endswith(".xml"):
+        raise SetupError(f"{bridge.PIPELINE} takes a name or a piper file. Import {name} as a delegate instead")
+    descriptor = read_pipeline(beside if beside.is_file() else name)
+    forwarded = settings[bridge.FORWARD].value.split(",") if bridge.FORWARD in settings else []
+    for key, (value, origin) in settings.items():
+        with at(origin):
+            if key in forwarded:
+                descriptor.set(key, value, origin.path.parent)
+            elif key not in bridge.PARAMETERS:
+                raise SetupError(unknown("parameter", key, filter(None, [*forwarded, *bridge.PARAMETERS])))
+    descriptor.steps = [replace(step, place=place) for step in descriptor.steps]
+    return descriptor
 
 
 def _open(delegate: Element, paths: list[Path]) -> tuple[Element, list[Path]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -89,7 +89,7 @@ class Layouts:
         return frozenset(tag_of(t.name) for name in type_names for t in self.typesystem.get_type(name).descendants)
 
 
-@cache
+@lru_cache(16)
 def layouts_of(typesystem: TypeSystem) -> Layouts:
     return Layouts(typesystem)
 

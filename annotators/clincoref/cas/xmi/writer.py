@@ -9,6 +9,7 @@ from lxml import etree
 
 from clincoref.cas.access import FS
 from clincoref.cas.uima_xml import Element
+from clincoref.cas.xmi.delta import Delta
 from clincoref.cas.xmi.layout import Layout, Slot
 from clincoref.cas.xmi.markup import ID, SOFA, VIEW, declare_namespaces, type_name_of
 from clincoref.cas.xmi.offsets import Offsets
@@ -26,6 +27,7 @@ class Writer:
         self._new: list[FS] = []
         self._queued: set[int] = set()
         self._offsets: dict[int, Offsets] = {}
+        self.delta = Delta()
 
     def write(self) -> Counter[str]:
         """Bring the document up to date, and count by type what was removed."""
@@ -43,12 +45,13 @@ class Writer:
         return Counter(type_name_of(str(reader.elements[number].tag)) for number in removed)
 
     def _write_sofa(self, sofa: Any) -> None:
-        element = self._reader.elements.get(sofa.xmiID) if sofa.xmiID else None
+        element = self._reader.sofas.get(sofa.xmiID)
         if element is None:
             sofa.xmiID = sofa.xmiID or self._reader.ids.generate_id()
             number = 1 + max((int(other.get("sofaNum", 1)) for other in self._root.iterchildren(SOFA)), default=0)
             identity = {ID: str(sofa.xmiID), "sofaNum": str(number), "sofaID": sofa.sofaID}
             element = etree.SubElement(self._root, SOFA, identity)
+            self.delta.elements.append(element)
         for attribute in ("mimeType", "sofaURI", "sofaString"):
             if (value := getattr(sofa, attribute)) is not None and value != element.get(attribute):
                 element.set(attribute, value)
@@ -60,6 +63,7 @@ class Writer:
         now = {int(self._id(structure)) for structure in sorted(view.get_all_fs(), key=lambda fs: fs.xmiID)}
         removed = before - now
         if now != before:
+            self.delta.members[sofa] = (now - before, removed)
             kept = [number for number in self._reader.members.get(sofa, []) if number not in removed]
             elements = [element for element in self._root.iterchildren(VIEW) if int(element.attrib["sofa"]) == sofa]
             for repeated in elements[1:]:
@@ -79,6 +83,7 @@ class Writer:
                 if len(new) != len(old) or not all(map(is_, new, old)):
                     changed.append(slot)
         if changed:
+            self.delta.elements.append(element)
             spellings = self._spell(structure, layout)
             for slot in changed:
                 _set(element, slot.attribute, spellings.get(slot.attribute))
@@ -92,6 +97,7 @@ class Writer:
         for layout, spellings in rows:
             strings = {s.attribute: spellings.pop(s.attribute, None) for s in layout.collections if s.item == "String"}
             element = etree.SubElement(self._root, layout.tag, spellings)
+            self.delta.elements.append(element)
             for attribute, spelling in strings.items():
                 _set(element, attribute, spelling)
 
