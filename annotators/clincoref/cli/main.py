@@ -7,10 +7,19 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from clincoref.cli import annotators, dictionary, run, train
+from clincoref.cli import annotators, descriptors, dictionary, export, pbj, run, serve, train
 from clincoref.errors import ClincorefError
 
-COMMANDS = {"run": run, "train": train, "dictionary": dictionary, "annotators": annotators}
+COMMANDS = {
+    "run": run,
+    "serve": serve,
+    "pbj": pbj,
+    "export": export,
+    "train": train,
+    "dictionary": dictionary,
+    "annotators": annotators,
+    "descriptors": descriptors,
+}
 WRONG_CALL, INTERRUPTED = 2, 130
 
 

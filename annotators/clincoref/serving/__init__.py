@@ -1,0 +1,1 @@
+"""Running a pipeline for other programs."""
