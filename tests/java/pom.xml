@@ -1,0 +1,70 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Builds nothing. Each profile is the classpath of one piece of real software that the tests run against. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.clincoref</groupId>
+  <artifactId>test-classpaths</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.6.1</version></plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>uima2</id>
+      <dependencies>
+        <dependency><groupId>org.apache.uima</groupId><artifactId>uimaj-core</artifactId><version>2.10.2</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>uima3</id>
+      <dependencies>
+        <dependency><groupId>org.apache.uima</groupId><artifactId>uimaj-core</artifactId><version>3.5.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>ctakes4</id>
+      <dependencies>
+        <dependency><groupId>org.apache.ctakes</groupId><artifactId>ctakes-core</artifactId><version>4.0.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>ctakes5</id>
+      <dependencies>
+        <dependency><groupId>org.apache.ctakes</groupId><artifactId>ctakes-core</artifactId><version>5.1.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>ctakes6</id>
+      <dependencies>
+        <dependency><groupId>org.apache.ctakes</groupId><artifactId>ctakes-core</artifactId><version>6.0.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>cas-editor</id>
+      <dependencies>
+        <!-- Only the classes that read styles, which need no running Eclipse. -->
+        <dependency>
+          <groupId>org.apache.uima</groupId><artifactId>uimaj-ep-cas-editor</artifactId><version>3.4.1</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.platform</groupId><artifactId>org.eclipse.jface</artifactId><version>3.31.0</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.platform</groupId><artifactId>org.eclipse.core.commands</artifactId><version>3.11.100</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.platform</groupId><artifactId>org.eclipse.equinox.common</artifactId><version>3.18.100</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
