@@ -1,0 +1,60 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Builds nothing: each profile names the jars of one cTAKES release for benchmarks/ctakes_peer.py. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.clincoref</groupId>
+  <artifactId>ctakes-peer</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <profiles>
+    <profile>
+      <id>5.1.0</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.ctakes</groupId>
+          <artifactId>ctakes-clinical-pipeline</artifactId>
+          <version>5.1.0</version>
+          <exclusions>
+            <!-- The default pipeline does not use LVG, and our dictionary stands in for the licensed one. -->
+            <exclusion>
+              <groupId>org.apache.ctakes</groupId>
+              <artifactId>ctakes-lvg</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>net.sourceforge.ctakesresources</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>4.0.0.1</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.ctakes</groupId>
+          <artifactId>ctakes-clinical-pipeline</artifactId>
+          <version>4.0.0.1</version>
+          <exclusions>
+            <exclusion>
+              <groupId>net.sourceforge.ctakesresources</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.ctakes</groupId>
+          <artifactId>ctakes-coreference</artifactId>
+          <version>4.0.0.1</version>
+          <exclusions>
+            <exclusion>
+              <groupId>net.sourceforge.ctakesresources</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
