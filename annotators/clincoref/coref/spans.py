@@ -7,10 +7,13 @@ from clincoref.text.words import Words
 
 _CUT_BRANCHES = frozenset({"conj", "cc", "punct", "meta"})
 _LEFT_MODIFIERS = frozenset(
-    {"det", "predet", "poss", "possessive", "amod", "nn", "nmod", "num", "number", "quantmod", "hmod", "hyph"}
+    {"det", "predet", "poss", "possessive", "amod", "nn", "nmod", "num", "number", "quantmod", "hmod", "advmod"}
 )
 _BARRIERS = frozenset({":", ";", "(", ")", "[", "]", '"', ".", "?", "*"})
 _NOUN_MODIFIERS = frozenset({"nn", "nmod", "amod", "hmod"})
+_NOUN_ROLES = frozenset({"nsubj", "nsubjpass", "dobj", "pobj"})
+_ADJECTIVES = frozenset({"JJ", "JJR", "JJS", "VBN"})
+_INSIDE_PHRASE = frozenset({"DT", "PRP$", "POS", "JJ", "JJR", "JJS", "CD", "SYM"})
 _LONGEST_LEFT = 14
 _LONGEST_TAIL_CHARACTERS = 50
 
@@ -37,6 +40,7 @@ class TrimmedPhrases:
     def __init__(self, rules: dict[str, Any]) -> None:
         self._pronouns = frozenset(rules["pronouns"])
         self._demonstratives = frozenset(rules["demonstratives"])
+        self._nouns = frozenset(rules["nouns"])
         self._skipped = frozenset(rules["skipped_heads"])
         self._inner_modifiers = frozenset(rules["inner_modifiers"])
         self._prepositions = frozenset(rules["prepositions"])
@@ -50,32 +54,47 @@ class TrimmedPhrases:
                     yield range(head, head + 1)
             elif word in self._demonstratives:
                 if _stands_alone(words, head):
-                    yield range(self._start(words, head, head), head + 1)
+                    yield range(head - (head > 0 and words.lower[head - 1] == "the"), head + 1)
             elif self._heads_phrase(words, head, head in terms):
                 yield range(self._start(words, head, terms.get(head, head)), self._stop(words, head))
 
     def _heads_phrase(self, words: Words, head: int, is_term: bool) -> bool:
         tag, label, word = words.tag[head], words.label[head], words.word[head]
-        if words.lower[head] in self._skipped or len(word) < 2 or word.upper() == word.lower():
+        if words.lower[head] in self._skipped or not word[0].isalnum() and not word.startswith("[**"):
             return False
-        if not tag.startswith("NN"):
-            return is_term and label not in _NOUN_MODIFIERS and label != "acomp" and not _is_verb(words, head)
-        first_name = tag == "NNP" and label == "nn" and words.tag[words.governor[head]] == "NNP" and word.istitle()
-        return is_term or not first_name
+        if tag.startswith("NN"):
+            if len(word) < 2:  # "Dr. X", "hepatitis B"
+                return word.isupper() and label != "nn" and head > 0 and words.governor[head - 1] == head
+            first_name = tag == "NNP" and label == "nn" and words.tag[words.governor[head]] == "NNP" and word.istitle()
+            return is_term or not first_name
+        if label in _NOUN_ROLES and (tag in ("JJ", "JJR") or (tag == "CD" and "/" in word)):
+            return True
+        if label in ("amod", "acomp", "hmod"):
+            return words.lower[head] in self._nouns
+        return words.lower[head] in self._nouns or (is_term and not _is_verb(words, head))
 
     def _start(self, words: Words, head: int, term_start: int) -> int:
+        """Leftwards over determiner and modifiers. A noun that modifies another leaves most of them to that one."""
         is_modifier = words.label[head] in _NOUN_MODIFIERS
         start = head
         for index in range(head - 1, max(head - _LONGEST_LEFT, 0) - 1, -1):
-            word, governor = words.lower[index], words.governor[index]
-            if words.sentence[index] != words.sentence[head] or word in self._barriers:
+            word, tag, governor = words.lower[index], words.tag[index], words.governor[index]
+            if words.sentence[index] != words.sentence[head] or word in self._barriers or index == words.governor[head]:
                 break
-            inside = index < governor < head or (governor == head and words.label[index] in _LEFT_MODIFIERS)
-            outside = not index < governor <= head
-            borrowed = index >= term_start or (is_modifier and word in self._inner_modifiers and index == start - 1)
-            if (inside and words.label[index] != "punct") or (borrowed and words.governor[head] != index):
+            own = index < governor <= head
+            if index >= term_start or (is_modifier and word in self._inner_modifiers):
                 start = index
-            elif index == words.governor[head] or (outside and not head - _LONGEST_LEFT <= governor < index):
+            elif word in (",", "and", "or", "-", "/"):
+                joins = index > 0 and words.tag[index - 1] in _ADJECTIVES and words.governor[index - 1] == head
+                if not (joins or (word in "-/" and words.end[index - 1] == words.begin[index])):
+                    break
+            elif (own and words.label[index] in _LEFT_MODIFIERS) or (
+                tag in _INSIDE_PHRASE and (own or not is_modifier)
+            ):
+                start = index
+                if tag in ("DT", "PRP$"):
+                    break
+            else:
                 break
         return start
 

@@ -59,6 +59,9 @@ class Wording:
         mention.bare_string = " ".join(stems[1:]) if mention.determiner != "none" and head > first else mention.string
         if len(span) > 1:
             self._describe_modifiers(mention, span, entries)
+        if not mention.side and mention.determiner == "none" and mention.form != "pronoun" and first > 0:
+            # The parser may take the "left" of "has left knee pain" for a verb, outside the phrase.
+            mention.side = self.sides.get(words.lower[first - 1], "") if words.governor[head] == first - 1 else ""
 
     def _describe_modifiers(self, mention: Mention, span: range, entries: list[_Word]) -> None:
         words = mention.words

@@ -1,6 +1,7 @@
 """Typed annotator parameters, and their conversion from the text of a descriptor."""
 
 import dataclasses
+from importlib.util import find_spec
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
@@ -15,9 +16,13 @@ REQUIRED: Any = dataclasses.MISSING
 _KINDS = {bool: "true or false", int: "integer", float: "number", str: "text", Path: "path"}
 
 
-def parameter(*, default: Any = REQUIRED, help: str, built_by: str = "") -> Any:
-    """Declare a parameter. `built_by` is the command that makes the file which it names."""
-    return dataclasses.field(default=default, metadata={"help": help, "built_by": built_by})
+def parameter(*, default: Any = REQUIRED, help: str, built_by: str = "", or_package: bool = False) -> Any:
+    """Declare a parameter.
+
+    For a path, `built_by` is the command that makes the file, and `or_package` lets the name of an installed package
+    stand for its folder.
+    """
+    return dataclasses.field(default=default, metadata={"help": help, "built_by": built_by, "or_package": or_package})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,15 +30,16 @@ class Parameter:
     name: str
     type: Any
     default: Any
-    help: str
-    built_by: str
+    help: str = ""
+    built_by: str = ""
+    or_package: bool = False
 
     @classmethod
     def of(cls, field: dataclasses.Field[Any], hint: Any) -> Self:
         if get_origin(hint) in (Union, UnionType):
             hint = next(option for option in get_args(hint) if option is not NoneType)
         default = field.default_factory() if callable(field.default_factory) else field.default
-        return cls(field.name, hint, default, field.metadata.get("help", ""), field.metadata.get("built_by", ""))
+        return cls(field.name, hint, default, **field.metadata)
 
     @property
     def is_path(self) -> bool:
@@ -85,5 +91,7 @@ class Parameter:
         for path in (folder / given, given):
             if path.exists():
                 return path.absolute()
+        if self.or_package and value.isidentifier() and (package := find_spec(value)) and package.origin:
+            return Path(package.origin).parent
         remedy = f". Build it with `{self.built_by}`" if self.built_by else ""
         raise SetupError(f"parameter '{self.name}': {folder / given} does not exist{remedy}")

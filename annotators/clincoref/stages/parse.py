@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cassis import Cas
 
@@ -14,9 +13,13 @@ from clincoref.cas import types
 from clincoref.cas.access import FS, add, group_by, remove, select
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
-from clincoref.errors import SetupError
 from clincoref.files import RESOURCES, read_rules
 from clincoref.text.segmenter import RULES, Segmenter
+
+if TYPE_CHECKING:
+    from clincoref.text.parser import Parser
+
+SHIPPED_PARSER = RESOURCES / "models/parser"
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 
@@ -28,11 +31,8 @@ class Parse(Annotator):
     writes = (types.SENTENCE, types.TOKEN, types.DEPENDENCY_NODE)
 
     parser: Path = parameter(
-        default=RESOURCES / "models/parser",
-        help="the folder of a spaCy pipeline with a tagger and a parser",
-        built_by="python -m clincoref.training.parser",
+        default=SHIPPED_PARSER, help="a spaCy pipeline that tags and parses: a folder or a package", or_package=True
     )
-    parser_package: str | None = parameter(default=None, help="an installed spaCy pipeline to use instead, by name")
     rules: Path = parameter(default=RULES, help="abbreviations and other words that guide sentence splitting")
     labels: Path = parameter(default=RESOURCES / "rules/labels.toml", help="spaCy's dependency labels in cTAKES' terms")
     overwrite: bool = parameter(default=False, help="replace the sentences, tokens and parse that the input has")
@@ -40,11 +40,13 @@ class Parse(Annotator):
     def initialize(self) -> None:
         self._segmenter = Segmenter(self.rules)
         self._labels = read_rules(self.labels)
-        # spaCy itself is imported when a note needs parsing, which parsed XMI never does.
-        if self.parser_package and not (self.parser_package.isidentifier() and find_spec(self.parser_package)):
-            raise SetupError(f"parameter 'parser_package': no package '{self.parser_package}' is installed")
-        if not (self.parser / "config.cfg").is_file():
-            raise SetupError(f"parameter 'parser': {self.parser} is not a spaCy pipeline: it has no config.cfg")
+        # Ours is loaded when a note first needs it, which parsed XMI never does. Any other is checked now.
+        self._spacy = None if self.parser == SHIPPED_PARSER else self._load_parser()
+
+    def _load_parser(self) -> "Parser":
+        from clincoref.text.parser import Parser
+
+        return Parser(self.parser)
 
     def process(self, cas: Cas) -> None:
         if self.overwrite:
@@ -86,11 +88,10 @@ class Parse(Annotator):
     def _add_trees(self, cas: Cas, sentences: list[Sequence[FS]]) -> None:
         if not sentences:
             return
-        from clincoref.text.parser import analyse, load_model
-
         text = cas.sofa_string
         forms = [[text[token.begin : token.end] for token in tokens] for tokens in sentences]
-        analyses = zip(*analyse(load_model(self.parser_package or str(self.parser)), forms), strict=True)
+        self._spacy = self._spacy or self._load_parser()
+        analyses = zip(*self._spacy.analyse(forms), strict=True)
         make_node = cas.typesystem.get_type(types.DEPENDENCY_NODE)
         for tokens, words in zip(sentences, forms, strict=True):
             root = add(cas, types.DEPENDENCY_NODE, begin=tokens[0].begin, end=tokens[-1].end, id=0)

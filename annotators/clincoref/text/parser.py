@@ -1,7 +1,7 @@
 """Tagging and parsing given tokens with a spaCy pipeline."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import spacy
@@ -15,6 +15,9 @@ _PASSAGE_TOKENS = 30
 _BATCH_PASSAGES = 64
 # Longer sentences are parsed in pieces, to bound memory.
 _PIECE_TOKENS = 200
+# spaCy keeps every word that it meets, so it is loaded afresh after this many. Its memory zones would free
+# them too, but grow slower with each note.
+_NEW_STRINGS = 200_000
 _COLUMNS: list[int | str] = ["TAG", "DEP", "LEMMA", "HEAD"]
 
 
@@ -27,28 +30,33 @@ class Analysis(NamedTuple):
     step: list[int]
 
 
-@cache
-def load_model(model: str) -> Language:
-    try:
-        nlp = spacy.load(model, exclude=["ner", "senter"])
-    except (OSError, ValueError) as error:
-        raise SetupError(f"spaCy cannot load '{model}': {error}") from None
-    if not {"token.tag", "token.dep"} <= {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}:
-        raise SetupError(f"the spaCy pipeline '{model}' needs a tagger and a parser")
-    return nlp
+class Parser:
+    def __init__(self, folder: Path) -> None:
+        # A packaged pipeline lies one folder down.
+        self._model = next((config.parent for config in folder.glob("*/config.cfg")), folder)
+        self._load()
 
-
-def analyse(nlp: Language, sentences: Sequence[Sequence[str]]) -> Analysis:
-    analysis = Analysis([], [], [], [])
-    strings = nlp.vocab.strings
-    # Without the zone, the vocabulary would keep every word of every note.
-    with nlp.memory_zone():
-        for doc in nlp.pipe(_passages(nlp, sentences), batch_size=_BATCH_PASSAGES):
+    def analyse(self, sentences: Sequence[Sequence[str]]) -> Analysis:
+        if len(self._nlp.vocab.strings) > self._most_strings:
+            self._load()
+        analysis = Analysis([], [], [], [])
+        strings = self._nlp.vocab.strings
+        for doc in self._nlp.pipe(_passages(self._nlp, sentences), batch_size=_BATCH_PASSAGES):
             table = doc.to_array(_COLUMNS)
             for names, column in zip(analysis[:3], table.T[:3].tolist(), strict=True):
                 names.extend([strings[key] for key in column])
             analysis.step.extend(table[:, 3].astype("int64").tolist())
-    return analysis
+        return analysis
+
+    def _load(self) -> None:
+        try:
+            nlp = self._nlp = spacy.load(self._model, exclude=["ner", "senter"])
+        except (OSError, ValueError) as error:
+            raise SetupError(f"spaCy cannot load '{self._model}': {error}") from None
+        assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
+        if not {"token.tag", "token.dep"} <= assigned:
+            raise SetupError(f"the spaCy pipeline '{self._model}' needs a tagger and a parser")
+        self._most_strings = len(nlp.vocab.strings) + _NEW_STRINGS
 
 
 def _passages(nlp: Language, sentences: Sequence[Sequence[str]]) -> Iterator[Doc]:

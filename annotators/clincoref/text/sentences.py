@@ -11,7 +11,9 @@ LINE_END = r"(?:\r\n|\n|\r(?!\n))"
 _BLANK_LINE = re.compile(rf"{LINE_END}[^\S\r\n]*{LINE_END}")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _MARKER = r"(?:\(?(?:\d{1,2}|[A-Za-z])[.)](?=\s)|\d{1,2}\.(?=[A-Z])|[-*\u2022\u00b7#>](?!\d))"
-_OPENS_ITEM = re.compile(rf"{_MARKER}|[A-Z][\w/()' -]{{0,45}}:(?!\d)|\[(?:start|end|meta) ")
+_OPENS_ITEM = re.compile(rf"{_MARKER}|[A-Z][\w/()' -]{{0,45}}:(?!\d)")
+# THYME's tags are not part of the note.
+_TAG_LINE = re.compile(r"\[(?:(?:start|end) section id=|meta )[^\]\r\n]*\]")
 _ONLY_MARKER = re.compile(r"\s*\(?(?:\d{1,2}|[A-Za-z])\.")
 _CLOSES = re.compile(r"[.?!:][\"')\]]*$")
 _LAST_WORD = re.compile(r"[\w.]*$")
@@ -45,10 +47,12 @@ class SentenceSplitter:
         self._openers = frozenset(word.lower() for word in openers)
 
     def split(self, text: str, begin: int, end: int) -> list[Span]:
-        blocks = pairwise([begin, *self._line_breaks(text, begin, end), end])
-        return [
-            span for start, stop in blocks for span in trimmed(text, [start, *self._stops(text, start, stop), stop])
-        ]
+        edges = [begin, *(edge for tag in _TAG_LINE.finditer(text, begin, end) for edge in tag.span()), end]
+        sentences = []
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            for start, stop in pairwise([first, *self._line_breaks(text, first, last), last]):
+                sentences += trimmed(text, [start, *self._stops(text, start, stop), stop])
+        return sentences
 
     def _line_breaks(self, text: str, begin: int, end: int) -> Iterator[int]:
         for line, following in pairwise(_LINE.finditer(text, begin, end)):

@@ -11,6 +11,12 @@ from spacy.tokens import Doc, Token
 
 # Without an article, the teacher reads "Left shoulder pain" as someone leaving.
 _WANTS_ARTICLE = frozenset({"left", "right", "ascending", "descending", "lower", "upper", "back", "frozen"})
+_BEFORE_PHRASE = frozenset({*":;,-.)", "has", "have", "had", "having", "and", "or", "with", "for", "of", "reports"})
+_AFTER_VERB = frozenset({"the", "a", "an", "his", "her", "in", "to", "with", "for", "open", "intact", "against", "ama"})
+# It takes these nouns for adjectives, so it is shown one that it knows in their place.
+_STAND_INS = {"patient": "woman", "pt": "woman"} | dict.fromkeys(
+    ["ovary", "fossa", "pelvis", "apex", "cervix"], "organ"
+)
 _INNER_HYPHEN = re.compile(r"(?<=\w)(-)(?=[^\W\d])")
 
 Sentence = list[str]
@@ -50,12 +56,18 @@ class Teacher:
         """The words that the teacher sees, each with the token it stands for: in usual case, cut at hyphens."""
         pieces = []
         for index, word in enumerate(sentence):
-            if word.lower() in _WANTS_ARTICLE and (index == 0 or sentence[index - 1] in ":;,-.)"):
+            if _wants_article(sentence, index):
                 pieces.append(("the", index))
             usual = self._usual_spelling.get(word.lower(), word.lower() if len(word) > 5 and word.isupper() else word)
-            pieces += [(piece, index) for piece in split_hyphens(word if word.islower() else usual)]
+            shown = _STAND_INS.get(word.lower(), word if word.islower() else usual)
+            pieces += [(piece, index) for piece in split_hyphens(shown)]
         first, owner = pieces[0]
         return [(first[0].upper() + first[1:], owner), *pieces[1:]]
+
+
+def _wants_article(sentence: Sentence, index: int) -> bool:
+    before, word, after = (sentence[i].lower() if 0 <= i < len(sentence) else "." for i in range(index - 1, index + 2))
+    return word in _WANTS_ARTICLE and before in _BEFORE_PHRASE and after not in _AFTER_VERB
 
 
 def split_hyphens(word: str) -> list[str]:
@@ -79,5 +91,6 @@ def _merge(sentence: Sentence, owners: list[int], doc: Doc) -> list[Parsed]:
         top = tops[index]
         label, governor = ("dep", root) if top.dep_ == "ROOT" and index != root else (top.dep_, owners[top.head.i])
         tag = "JJ" if "-" in word and label == "amod" else top.tag_.replace("_SP", "XX")
-        parsed.append(Parsed(word, tag, label, governor, top.lemma_.lower() if word.isalpha() else word.lower()))
+        lemma = top.lemma_.lower() if top.lower_ == word.lower() else word.lower()
+        parsed.append(Parsed(word, tag, label, governor, lemma))
     return parsed

@@ -19,7 +19,7 @@ _DIMENSIONS = 200
 _FEWEST_NOTES = 4
 _MOST_WORDS = 30_000
 _FEWEST_USES_OF_VERB = 5
-_PARSED_NOTES = 5_000
+_PARSED_NOTES = 4_000
 
 
 def fit_words(
@@ -47,7 +47,7 @@ def _vectors(texts: Sequence[str], stem: Callable[[str], str], seed: int) -> tup
         notes_with.update(dict.fromkeys((word for sentence in own for word in sentence), 1))
     # One worker and a fixed hash make the result repeatable. A narrow window groups words that can replace each other.
     model = Word2Vec(
-        vector_size=_DIMENSIONS, sg=1, window=3, min_count=_FEWEST_NOTES, epochs=8, sample=1e-4, workers=1, seed=seed,
+        vector_size=_DIMENSIONS, sg=1, window=3, min_count=_FEWEST_NOTES, epochs=6, sample=1e-4, workers=1, seed=seed,
         hashfxn=lambda word: zlib.crc32(word.encode()),
     )  # fmt: skip
     model.build_vocab(list(sentences))

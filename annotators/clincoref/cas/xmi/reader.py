@@ -1,6 +1,7 @@
 """Loading chosen types from parsed XMI into a cassis CAS."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from cassis import Cas, TypeSystem
@@ -30,10 +31,12 @@ class Reader:
     def __init__(self, root: Element, typesystem: TypeSystem, type_names: Iterable[str]) -> None:
         self.root = root
         self.layouts = layouts_of(typesystem)
-        self.elements = _by_id(root)
+        # Apart, as in cassis: some writers give a sofa the id of an annotation.
+        self.sofas = _by_id(root.iterchildren(SOFA))
+        self.elements = _by_id(element for element in root.iterchildren("*") if element.tag != SOFA)
         self.cas = Cas(typesystem)
         # cassis has no public way to say where new ids start. Every view shares this generator.
-        self.ids = self.cas._xmi_id_generator = IdGenerator(max(self.elements, default=0) + 1)
+        self.ids = self.cas._xmi_id_generator = IdGenerator(max(chain(self.elements, self.sofas), default=0) + 1)
         self.loaded: list[Loaded] = []
         self.members: dict[int, list[int]] = {}
         """For each sofa, the ids that its view lists."""
@@ -43,7 +46,7 @@ class Reader:
         self._structures: dict[int, FS] = {0: None}
         self._unlinked: list[tuple[FS, Element, Layout]] = []
         self._offsets: dict[int, Offsets] = {}
-        views = self._load_sofas()
+        self._views = views = self._load_sofas()
         for view in root.iterchildren(VIEW):
             self._list_members(view)
         wanted = self.layouts.tags_below(frozenset(type_names))
@@ -62,7 +65,7 @@ class Reader:
         for tag, *attributes in (map(str, shape) for shape in shapes):
             if (layout := self.layouts.of_tag(tag)) is None:
                 names.add(type_name_of(tag))
-            elif tag not in (NULL, SOFA):
+            elif tag != NULL:
                 names.update(f"{layout.type.name}:{name}" for name in attributes if name not in layout.attributes)
         return names
 
@@ -77,7 +80,9 @@ class Reader:
             sofa = view.get_sofa()
             sofa.xmiID, sofa.sofaNum = _number(element.get(ID), element), _number(element.get("sofaNum", "1"), element)
             sofa.sofaString, sofa.mimeType, sofa.sofaURI = map(element.get, ("sofaString", "mimeType", "sofaURI"))
-            views[sofa.xmiID], self._structures[sofa.xmiID] = view, sofa
+            views[sofa.xmiID] = view
+            if sofa.xmiID not in self.elements:
+                self._structures[sofa.xmiID] = sofa
             self.members[sofa.xmiID] = []
             if sofa.sofaString is not None:
                 self._offsets[sofa.xmiID] = Offsets(sofa.sofaString)
@@ -121,7 +126,8 @@ class Reader:
         try:
             for slot in layout.references:
                 if text := element.get(slot.attribute):
-                    setattr(structure, slot.name, self._structure(int(text)))
+                    target = self._views[int(text)].get_sofa() if slot.name == "sofa" else self._structure(int(text))
+                    setattr(structure, slot.name, target)
             for slot in layout.collections:
                 setattr(structure, slot.name, self._collection(element, slot))
         except KeyError as error:
@@ -156,9 +162,9 @@ def items_in(collection: Any) -> list[Any]:
     return [] if collection is None else list(collection) if isinstance(collection, list) else values_of(collection)
 
 
-def _by_id(root: Element) -> dict[int, Element]:
+def _by_id(children: Iterable[Element]) -> dict[int, Element]:
     elements: dict[int, Element] = {}
-    for element in root.iterchildren("*"):
+    for element in children:
         if (text := element.get(ID)) is not None and elements.setdefault(
             _number(text, element), element
         ) is not element:

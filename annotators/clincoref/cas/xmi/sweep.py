@@ -11,11 +11,11 @@ _NEVER_REFERENCES = frozenset({ID, "begin", "end", "sofa", "sofaNum", "sofaStrin
 
 def delete_unreferenced(root: Element, removed: Iterable[int], layouts: Layouts) -> None:
     """Delete the removed structures, and their unindexed parts, unless something that stays refers to them."""
-    elements = {int(text): element for element in root.iterchildren("*") if (text := element.get(ID))}
+    structures = (element for element in root.iterchildren("*") if element.tag not in (NULL, SOFA))
+    elements = {int(text): element for element in structures if (text := element.get(ID))}
     references = {number: _references(element, layouts) for number, element in elements.items()}
     indexed = {int(member) for view in root.iterchildren(VIEW) for member in view.get("members", "").split()}
-    loose = {number for number in elements.keys() - indexed if elements[number].tag not in (NULL, SOFA)}
-    doomed = _reachable(removed, references, loose)
+    doomed = _reachable(removed, references, elements.keys() - indexed)
     needed = _reachable((target for n in elements.keys() - doomed for target in references[n]), references, doomed)
     for number in doomed - needed:
         root.remove(elements[number])
