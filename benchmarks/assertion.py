@@ -18,7 +18,7 @@ from ctakes_anafora import read_gold
 from clincoref.cas import types
 from clincoref.cas.access import add, select
 from clincoref.cas.concepts import GROUPS
-from clincoref.cas.syntax import Syntax
+from clincoref.cas.syntax import syntax_of
 from clincoref.cas.typesystem import load_typesystem
 from clincoref.corpora.jsonl import read_notes
 from clincoref.stages.assertion import Assertion
@@ -136,7 +136,7 @@ def report_chains() -> None:
         start = time.process_time()
         assertion.process(cas)
         seconds += time.process_time() - start
-        syntax = Syntax(cas)
+        syntax = syntax_of(cas)
         markables = {syntax.head_of(m.begin, m.end): m for m in select(cas, types.MARKABLE)}
         counts.update(tokens=len(syntax), negated=sum(m.polarity < 0 for m in markables.values()))
         for chain in note.chains:

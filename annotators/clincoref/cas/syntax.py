@@ -6,25 +6,29 @@ from cassis import Cas
 
 from clincoref.cas import types
 from clincoref.cas.access import select
+from clincoref.cas.memo import remembered
 from clincoref.text.words import TOP, Words
 
 
-class Syntax(Words):
-    def __init__(self, cas: Cas) -> None:
-        text = cas.sofa_string
-        nodes = [node for node in select(cas, types.DEPENDENCY_NODE) if node.id or node.head is not None]
-        places = {id(node): index for index, node in enumerate(nodes)}
-        starts = [sentence.begin for sentence in select(cas, types.SENTENCE)]
-        word = [text[node.begin : node.end] for node in nodes]
-        lower = [spelling.lower() for spelling in word]
-        super().__init__(
-            begin=[node.begin for node in nodes],
-            end=[node.end for node in nodes],
-            word=word,
-            lower=lower,
-            lemma=[node.lemma or plain for node, plain in zip(nodes, lower, strict=True)],
-            tag=[node.postag or "" for node in nodes],
-            label=[node.deprel or "" for node in nodes],
-            governor=[places.get(id(node.head), TOP) for node in nodes],
-            sentence=[bisect_right(starts, node.begin) - 1 for node in nodes],
-        )
+def syntax_of(cas: Cas) -> Words:
+    return remembered(cas, "syntax", (types.SENTENCE, types.DEPENDENCY_NODE), lambda: _read(cas))
+
+
+def _read(cas: Cas) -> Words:
+    text = cas.sofa_string
+    nodes = [node for node in select(cas, types.DEPENDENCY_NODE) if node.id or node.head is not None]
+    places = {id(node): index for index, node in enumerate(nodes)}
+    starts = [sentence.begin for sentence in select(cas, types.SENTENCE)]
+    word = [text[node.begin : node.end] for node in nodes]
+    lower = [spelling.lower() for spelling in word]
+    return Words(
+        begin=[node.begin for node in nodes],
+        end=[node.end for node in nodes],
+        word=word,
+        lower=lower,
+        lemma=[node.lemma or plain for node, plain in zip(nodes, lower, strict=True)],
+        tag=[node.postag or "" for node in nodes],
+        label=[node.deprel or "" for node in nodes],
+        governor=[places.get(id(node.head), TOP) for node in nodes],
+        sentence=[bisect_right(starts, node.begin) - 1 for node in nodes],
+    )

@@ -12,6 +12,7 @@ from cassis import Cas, TypeSystem
 from lxml import etree
 
 from clincoref.cas import types
+from clincoref.cas.memo import forget, remembering
 from clincoref.cas.typesystem import load_typesystem
 from clincoref.cas.uima_xml import Element
 from clincoref.cas.xmi import markup
@@ -149,6 +150,7 @@ class Pipeline:
         seconds = {"reading": read - started, "analysis": analysed - read, "writing": perf_counter() - analysed}
         return xmi, Statistics(tokens, chains, replaced_characters, replaced, undeclared, seconds)
 
+    @remembering()
     def _annotate(self, cas: Cas) -> list[Cas]:
         """Run every step, and return the views that had text to run on."""
         # The default is the CAS as given, which its owner may have opened at another view.
@@ -163,6 +165,7 @@ class Pipeline:
                     self._check_layers(view, step)
                     started = perf_counter()
                     annotator.process(view)
+                    forget(view, annotator.writes + annotator.updates)
                     if step.logged:
                         log.info("%s took %.3f s", step.name, perf_counter() - started)
         return [view for view in views.values() if view.sofa_string is not None]

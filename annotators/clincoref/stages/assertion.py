@@ -9,7 +9,7 @@ from cassis import Cas
 from clincoref.cas import types
 from clincoref.cas.access import FS, add, create, select, select_unordered
 from clincoref.cas.concepts import group_of
-from clincoref.cas.syntax import Syntax
+from clincoref.cas.syntax import syntax_of
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES
@@ -76,7 +76,7 @@ class Assertion(Annotator):
     def _judge_markables(self, cas: Cas, concepts: Sequence[_Concept], words: PlainWords, states: bytearray) -> None:
         if not (markables := select(cas, types.MARKABLE)):
             return
-        syntax = Syntax(cas)
+        syntax = syntax_of(cas)
         # The longest concept decides: "sore throat" is a finding, though it ends in a site.
         groups = {concept.positions.stop - 1: concept.group for concept in reversed(concepts)}
         for markable in markables:

@@ -9,7 +9,7 @@ from cassis import Cas
 from clincoref.cas import types
 from clincoref.cas.access import add, remove, select
 from clincoref.cas.concepts import concept_mentions
-from clincoref.cas.syntax import Syntax
+from clincoref.cas.syntax import syntax_of
 from clincoref.coref.spans import TrimmedPhrases, dominated_phrases
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
@@ -33,7 +33,7 @@ class Markables(Annotator):
 
     def process(self, cas: Cas) -> None:
         remove(cas, select(cas, types.MARKABLE))
-        words = Syntax(cas)
+        words = syntax_of(cas)
         times = [span for time in select(cas, types.TIME_MENTION) if (span := words.within(time.begin, time.end))]
         if self.spans == "dominated":
             phrases = list(dominated_phrases(words))

@@ -12,7 +12,8 @@ from cassis import Cas
 from clincoref.cas import types
 from clincoref.cas.access import FS, select
 from clincoref.cas.concepts import concept_ids, group_of, semantic_types
-from clincoref.cas.syntax import Syntax
+from clincoref.cas.memo import remembered
+from clincoref.cas.syntax import syntax_of
 from clincoref.coref.mention import Mention
 from clincoref.coref.persons import PersonFinder
 from clincoref.coref.wording import Wording
@@ -21,6 +22,10 @@ from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES, read_rules
 from clincoref.text.words import Words
 
+TABLE_READS = (types.SENTENCE, types.DEPENDENCY_NODE, types.MARKABLE)
+TABLE_USES = (types.SEGMENT, types.PARAGRAPH, *types.CONCEPT_MENTIONS, types.TIME_MENTION, types.MARKABLE_ATTRIBUTES)
+
+_SOURCES = {name.partition(":")[0] for name in TABLE_READS + TABLE_USES}
 _ITEM = re.compile(r"(?i:specimen|part|container)\s+#?([A-Z]|\d\d?)\b|\(?([A-Z]|\d\d?)[.):](?!\d)")
 _FARTHEST_SIDE = 60
 _NEARBY_WORDS = 12
@@ -41,7 +46,15 @@ class MentionStage(Annotator):
 
     def mention_table(self, cas: Cas) -> list[Mention]:
         """A row for each markable that covers a word, in text order. A repeated span has one row."""
-        words = Syntax(cas)
+        key = "mentions", self.mention_rules, self.person_rules
+        mentions = remembered(cas, key, _SOURCES, lambda: self._describe(cas), ignoring=[types.MARKABLE_SALIENCE])
+        for mention in mentions:
+            # Java keeps only 32 bits of it.
+            mention.salience = round(mention.source.confidence or 0.0, 4)
+        return mentions
+
+    def _describe(self, cas: Cas) -> list[Mention]:
+        words = syntax_of(cas)
         mentions = []
         times = {(time.begin, time.end) for time in cas.select(types.TIME_MENTION)}
         for (begin, end), markable in _by_span(select(cas, types.MARKABLE)).items():
@@ -58,10 +71,6 @@ class MentionStage(Annotator):
         _add_nearby_sides(words, mentions, self.wording.sides)
         self.persons.identify(mentions)
         return mentions
-
-
-TABLE_READS = (types.SENTENCE, types.DEPENDENCY_NODE, types.MARKABLE)
-TABLE_USES = (types.SEGMENT, types.PARAGRAPH, *types.CONCEPT_MENTIONS, types.TIME_MENTION, types.MARKABLE_ATTRIBUTES)
 
 
 class _Concept(NamedTuple):
@@ -85,8 +94,6 @@ def _read_attributes(mention: Mention, markable: FS) -> None:
     mention.generic = bool(markable.generic)
     mention.historical = bool(markable.historyOf)
     mention.subject = markable.subject or "patient"
-    # Java keeps only 32 bits of it.
-    mention.salience = round(markable.confidence or 0.0, 4)
 
 
 def _place(cas: Cas, words: Words, mentions: list[Mention]) -> list[Mention]:

@@ -3,8 +3,10 @@
 from cassis import Cas
 
 from clincoref.cas import types
-from clincoref.cas.access import add, select
+from clincoref.cas.access import add
 from clincoref.cas.chains import CHAIN_TYPES, add_chain, chain_members, remove_chains, select_chains
+from clincoref.cas.memo import forget
+from clincoref.cas.syntax import syntax_of
 from clincoref.coref.person_chains import chain_people
 from clincoref.stages.mention_table import TABLE_READS, TABLE_USES, MentionStage
 
@@ -38,10 +40,11 @@ class People(MentionStage):
             add_chain(cas, [mention.source for mention in members], [1.0] * (len(members) - 1), ())
 
     def _mark_pronouns(self, cas: Cas) -> None:
-        text = cas.sofa_string
+        words = syntax_of(cas)
         marked = {(markable.begin, markable.end) for markable in cas.select(types.MARKABLE)}
-        for node in select(cas, types.DEPENDENCY_NODE):
-            if node.postag in ("PRP", "PRP$") and (node.begin, node.end) not in marked:
-                word = text[node.begin : node.end].lower()
-                if word in self.persons.roles and (word != "i" or (node.deprel or "").startswith("nsubj")):
-                    add(cas, types.MARKABLE, begin=node.begin, end=node.end, **_A_PERSONS_ATTRIBUTES)
+        for index, tag in enumerate(words.tag):
+            if tag in ("PRP", "PRP$") and (span := (words.begin[index], words.end[index])) not in marked:
+                word = words.lower[index]
+                if word in self.persons.roles and (word != "i" or words.label[index].startswith("nsubj")):
+                    add(cas, types.MARKABLE, begin=span[0], end=span[1], **_A_PERSONS_ATTRIBUTES)
+                    forget(cas, [types.MARKABLE])
