@@ -1,1 +1,1 @@
-"""Readers of labelled and raw notes."""
+"""Readers and writers of labelled and raw notes."""

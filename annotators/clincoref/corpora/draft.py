@@ -1,0 +1,60 @@
+"""A note while it is being read. Every format's spans are mended and counted here, in the same way."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from clincoref.corpora.heads import guess_head
+from clincoref.corpora.notes import Flaw, GoldChain, GoldMention, Note, Span, text_order
+from clincoref.errors import SetupError
+
+
+class Draft:
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+        self.flaws: list[Flaw] = []
+        self._chains: list[GoldChain] = []
+        self._taken: set[Span] = set()
+
+    def mention(self, pieces: Sequence[Span], head: Span | None = None) -> GoldMention | None:
+        """The range that encloses the pieces, without white space at its ends. None if it cannot be a mention."""
+        if not all(0 <= begin <= end <= len(self.text) for begin, end in pieces):
+            self.flaws.append(Flaw.OUTSIDE)
+            return None
+        begin, end = min((begin for begin, _ in pieces), default=0), max((end for _, end in pieces), default=0)
+        covered = self.text[begin:end]
+        begin, end = end - len(covered.lstrip()), begin + len(covered.rstrip())
+        if begin >= end:
+            self.flaws.append(Flaw.EMPTY)
+            return None
+        if len(pieces) > 1:
+            self.flaws.append(Flaw.DISCONTINUOUS)
+        if not (head and begin <= head[0] < head[1] <= end):
+            head = guess_head(self.text, begin, end)
+        return GoldMention(begin, end, *head)
+
+    def add_chain(self, mentions: Iterable[GoldMention | None], kind: str = "", name: str = "") -> None:
+        kept = []
+        for mention in filter(None, mentions):
+            if mention.span in self._taken:
+                self.flaws.append(Flaw.REPEATED)
+            else:
+                self._taken.add(mention.span)
+                kept.append(mention)
+        if kept:
+            self._chains.append(GoldChain(kind, sorted(kept, key=text_order), name))
+
+    def note(self) -> Note:
+        return Note(self.name, self.text, self._chains, flaws=tuple(self.flaws))
+
+
+def malformed(path: Path, line: int | None, cause: str) -> SetupError:
+    return SetupError(f"{path}:{line or 1}: {cause}")
+
+
+def find_text(labels: Path, *candidates: Path) -> Path:
+    """The text that goes with a file of labels."""
+    for candidate in candidates:
+        if candidate.is_file():
+            return candidate
+    raise SetupError(f"{labels}: its text was not found; expected {candidates[0]}")
