@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from clincoref.cli import annotators, descriptors, dictionary, export, pbj, run, serve, train
+from clincoref.cli import annotators, convert, descriptors, dictionary, evaluate, export, pbj, run, serve, train
 from clincoref.errors import ClincorefError
 
 COMMANDS = {
@@ -15,7 +15,9 @@ COMMANDS = {
     "serve": serve,
     "pbj": pbj,
     "export": export,
+    "convert": convert,
     "train": train,
+    "evaluate": evaluate,
     "dictionary": dictionary,
     "annotators": annotators,
     "descriptors": descriptors,

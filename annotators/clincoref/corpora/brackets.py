@@ -1,13 +1,17 @@
-"""Reading the brackets with which both CoNLL formats mark mentions."""
+"""The brackets with which both CoNLL formats mark mentions."""
 
+import logging
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from clincoref.corpora.draft import malformed
 
 _BRACKET = re.compile(r"\|?(?:\(([^()|]+)(\))?|([^()|]+)\))")
+
+log = logging.getLogger(__name__)
 
 
 class Bracketed(NamedTuple):
@@ -48,3 +52,33 @@ class Brackets:
         if lines := [line for still_open in self._open.values() for _, line in still_open]:
             raise malformed(self.path, min(lines), "a mention opens that is never closed")
         return self._found
+
+
+def spell_brackets(mentions: Sequence[Bracketed], separator: str, note: str) -> dict[int, str]:
+    """The cell of each word at which a mention opens or closes."""
+    openings: dict[int, list[str]] = defaultdict(list)
+    closings: dict[int, list[str]] = defaultdict(list)
+    singles: dict[int, list[str]] = defaultdict(list)
+    last_words: dict[str, list[int]] = defaultdict(list)
+    crossing = 0
+    for label, fields, words in sorted(mentions, key=lambda mention: (mention.words.start, -mention.words.stop)):
+        first, last = words[0], words[-1]
+        if first == last:
+            singles[first].append(f"({'-'.join(fields)})")
+        else:
+            openings[first].append(f"({'-'.join(fields)}")
+            closings[last].insert(0, f"{label})")
+            last_words[label] = [other for other in last_words[label] if other > first]
+            crossing += any(other < last for other in last_words[label])
+            last_words[label].append(last)
+    if crossing:
+        log.warning(
+            "warning: note %r: mentions that cross one of their own chain will read as nested: %d", note, crossing
+        )
+    # With no separator, an opening bracket just before a closing one would read as a single mention.
+    return {
+        word: separator.join(
+            closings[word] + openings[word] + singles[word] if openings[word] else singles[word] + closings[word]
+        )
+        for word in {*openings, *closings, *singles}
+    }

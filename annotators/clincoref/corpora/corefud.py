@@ -29,7 +29,8 @@ class _Word(NamedTuple):
 
 
 def read_corefud(path: Path, name: str) -> Iterator[Note]:
-    documents = [_Document(path, name, FIELDS.split("-"))]
+    untitled = _Document(path, name, FIELDS.split("-"))
+    documents = [untitled]
     for number, line in enumerate(read_text(path).split("\n"), 1):
         line, document = line.strip(), documents[-1]
         if not line:
@@ -39,7 +40,7 @@ def read_corefud(path: Path, name: str) -> Iterator[Note]:
         elif comment := _COMMENT.fullmatch(line):
             value = (comment[2] or "").strip()
             if comment[1] == "newdoc":
-                if len(documents) == 1 and not document.words:
+                if document is untitled and not document.words:
                     documents.clear()
                 unnamed = f"{name}-{len(documents) + 1}" if documents else name
                 documents.append(_Document(path, value or unnamed, document.fields))

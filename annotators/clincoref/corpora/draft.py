@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clincoref.corpora.heads import guess_head
-from clincoref.corpora.notes import Flaw, GoldChain, GoldMention, Note, Span, text_order
+from clincoref.corpora.notes import CHARACTER, WORD, Flaw, GoldChain, GoldMention, Note, Span, text_order
 from clincoref.errors import SetupError
 
 
@@ -22,16 +22,24 @@ class Draft:
             self.flaws.append(Flaw.OUTSIDE)
             return None
         begin, end = min((begin for begin, _ in pieces), default=0), max((end for _, end in pieces), default=0)
-        covered = self.text[begin:end]
-        begin, end = end - len(covered.lstrip()), begin + len(covered.rstrip())
-        if begin >= end:
+        if not (first := CHARACTER.search(self.text, begin, end)):
             self.flaws.append(Flaw.EMPTY)
             return None
+        begin = first.start()
+        while not CHARACTER.match(self.text, end - 1):
+            end -= 1
         if len(pieces) > 1:
             self.flaws.append(Flaw.DISCONTINUOUS)
         if not (head and begin <= head[0] < head[1] <= end):
             head = guess_head(self.text, begin, end)
         return GoldMention(begin, end, *head)
+
+    def quoted_mention(self, pieces: Sequence[Span], quoted: str) -> GoldMention | None:
+        """Where a file repeats a mention's words, they show whether its offsets fit this text."""
+        mention = self.mention(pieces)
+        if mention and quoted and _letters("".join(self.text[begin:end] for begin, end in pieces)) != _letters(quoted):
+            self.flaws.append(Flaw.MISQUOTED)
+        return mention
 
     def add_chain(self, mentions: Iterable[GoldMention | None], kind: str = "", name: str = "") -> None:
         kept = []
@@ -46,6 +54,10 @@ class Draft:
 
     def note(self) -> Note:
         return Note(self.name, self.text, self._chains, flaws=tuple(self.flaws))
+
+
+def _letters(text: str) -> str:
+    return "".join(WORD.findall(text)).lower()
 
 
 def malformed(path: Path, line: int | None, cause: str) -> SetupError:

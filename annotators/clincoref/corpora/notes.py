@@ -1,5 +1,6 @@
 """The one form into which every corpus is read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
@@ -8,6 +9,10 @@ from typing import NamedTuple, TypeAlias
 from clincoref.errors import SetupError
 
 Span: TypeAlias = tuple[int, int]
+
+# Formats differ in white space, and XMI turns the characters that XML forbids into spaces, so neither is text.
+CHARACTER = re.compile(r"[^\s\x00-\x1f\ufeff\ufffe\uffff]")
+WORD = re.compile(CHARACTER.pattern + "+")
 
 
 class GoldMention(NamedTuple):

@@ -1,20 +1,15 @@
 """Finding each gold note's counterpart in a system's output, and putting both on the same offsets."""
 
 import logging
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from clincoref.corpora.notes import GoldMention, Note, check_ids_differ, some_of
+from clincoref.corpora.notes import CHARACTER, WORD, GoldMention, Note, check_ids_differ, some_of
 from clincoref.errors import SetupError
 
 Unpaired = Literal["refuse", "skip", "empty"]
-
-# Formats differ in white space, and XMI turns the characters that XML forbids into spaces.
-_BLANK = r"\s\x00-\x1f\ufeff\ufffe\uffff"
-_CHARACTER, _WORD = re.compile(f"[^{_BLANK}]"), re.compile(f"[^{_BLANK}]+")
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +45,7 @@ def _file_name(note: Note) -> str:
 
 
 def _characters(note: Note) -> str:
-    return "".join(_WORD.findall(note.text))
+    return "".join(WORD.findall(note.text))
 
 
 def _unique_by(key: Callable[[Note], str], notes: list[Note]) -> dict[str, Note]:
@@ -81,10 +76,10 @@ def _on_text_of(gold: Note, system: Note) -> Note:
     if gold.text == system.text:
         return system
     if _characters(gold) == _characters(system):
-        unit = _CHARACTER
-    elif gold.from_columns and system.from_columns and len(_WORD.findall(gold.text)) == len(_WORD.findall(system.text)):
+        unit = CHARACTER
+    elif gold.from_columns and system.from_columns and len(WORD.findall(gold.text)) == len(WORD.findall(system.text)):
         log.warning("warning: note %r: the words differ, so they are paired by their position", gold.id)
-        unit = _WORD
+        unit = WORD
     else:
         raise SetupError(f"note {gold.id!r}: the system's text differs from the gold's, at {_difference(gold, system)}")
     starts = [match.start() for match in unit.finditer(system.text)]
@@ -102,5 +97,5 @@ def _on_text_of(gold: Note, system: Note) -> Note:
 
 
 def _difference(gold: Note, system: Note) -> str:
-    pairs = zip(_CHARACTER.finditer(gold.text), _characters(system), strict=False)
+    pairs = zip(CHARACTER.finditer(gold.text), _characters(system), strict=False)
     return next((f"offset {ours.start():,}" for ours, theirs in pairs if ours[0] != theirs), "its end")
