@@ -27,7 +27,7 @@ def test_a_chain_is_written_as_ctakes_writes_it():
     assert link.category == "CoreferenceClusterMember" and link.cluster is chain and link.mention is second
     assert 0.5 < link.confidence <= 1
     assert thing.type.name == types.PROCEDURE and [m.begin for m in members_of(thing.mentions)] == [8, 21]
-    assert read_record(cas, "resolver")["model"].startswith("ranking ")
+    assert read_record(cas, "resolver")["model"].startswith("network ")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", type=Path, metavar="CORPUS", help="labelled notes in JSON Lines")
     parser.add_argument("output", type=Path, metavar="OUTPUT", help="the folder to write the model to")
     add_pipeline_options(parser)
-    parser.add_argument("--method", choices=["ranking", "synchronous"], help="(that of the pipeline's model)")
+    parser.add_argument("--method", choices=["network", "synchronous"], help="(that of the pipeline's model)")
     parser.add_argument(
         "--text", nargs="+", type=Path, default=[], metavar="FILE", help="raw notes in JSON Lines, for new word vectors"
     )

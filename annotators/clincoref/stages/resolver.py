@@ -21,7 +21,7 @@ from clincoref.stages.mention_table import TABLE_READS, TABLE_USES, MentionStage
 from clincoref.terminology.dictionary import BUILT_IN, Dictionary
 
 METHODS: dict[str, type[RankingResolver | SynchronousResolver]] = {
-    "ranking": RankingResolver,
+    "network": RankingResolver,
     "synchronous": SynchronousResolver,
 }
 

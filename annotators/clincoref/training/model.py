@@ -26,7 +26,7 @@ from clincoref.training.linear import fit_salience, fit_synchronous
 from clincoref.training.ranker import fit_ranking
 from clincoref.training.words import fit_words
 
-_TRAINERS = {"ranking": fit_ranking, "synchronous": fit_synchronous}
+_TRAINERS = {"network": fit_ranking, "synchronous": fit_synchronous}
 _TRAINED = (Salience, Resolver)
 
 log = logging.getLogger(__name__)
