@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from clincoref.coref.candidates import candidate_blocks
 from clincoref.coref.columns import Columns, Pairs
+from clincoref.coref.conflicts import Entity
 from clincoref.coref.links import EVIDENCE, Link
-from clincoref.coref.mention import Mention
 from clincoref.coref.mention_features import Vocabulary
 from clincoref.coref.network import encode_mentions, mention_numbers, score_pairs
 from clincoref.coref.pair_features import ADDED, PUBLISHED, pair_matrix
@@ -29,22 +28,6 @@ MENTION_FEATURES = (
 _NEGLIGIBLE = 0.005
 
 
-@dataclass(slots=True, eq=False)
-class _Entity:
-    """What a chain's members have said of the thing so far."""
-
-    side: str
-    relative: bool
-
-    def admits(self, mention: Mention) -> bool:
-        other_side = mention.side and self.side and mention.side != self.side
-        return not other_side and (mention.form == "pronoun" or self.relative == _is_relatives(mention))
-
-
-def _is_relatives(mention: Mention) -> bool:
-    return mention.subject != "patient" and mention.form != "time"
-
-
 def pair_rows(columns: Columns, anaphors: Array, antecedents: Array, names: list[str]) -> Array:
     return pair_matrix(Pairs(columns, anaphors, antecedents.clip(0)), names).reshape(len(names), -1).T
 
@@ -60,21 +43,21 @@ class RankingResolver:
 
     def resolve(self, columns: Columns, threshold: float) -> Iterator[Link]:
         mentions = columns.mentions
-        entities = [_Entity(mention.side, _is_relatives(mention)) for mention in mentions]
+        entities = [Entity(mention) for mention in mentions]
         for anaphor, antecedents, probabilities, features in self._likely_anaphors(columns, threshold):
             mention = mentions[anaphor]
             # A chain is as probable as all its members together.
-            totals: dict[_Entity, float] = defaultdict(float)
-            best: dict[_Entity, int] = {}
+            totals: dict[Entity, float] = defaultdict(float)
+            best: dict[Entity, int] = {}
             for place in sorted(range(len(antecedents)), key=probabilities.__getitem__, reverse=True):
                 if probabilities[place] < _NEGLIGIBLE:
                     break
-                if (entity := entities[antecedents[place]]).admits(mention):
+                if not (entity := entities[antecedents[place]]).refusal(mention):
                     totals[entity] += probabilities[place]
                     best.setdefault(entity, place)
             if totals and totals[entity := max(totals, key=totals.__getitem__)] > threshold:
                 entities[anaphor] = entity
-                entity.side = entity.side or mention.side
+                entity.add(mention)
                 values = features[best[entity]].tolist()
                 evidence = tuple(name for name, column in self._evidence if values[column])
                 yield Link(anaphor, antecedents[best[entity]], min(totals[entity], 1.0), evidence)

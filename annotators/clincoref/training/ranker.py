@@ -37,7 +37,7 @@ class _Lesson(NamedTuple):
     """Which choices are right; the last is to start a new chain."""
 
 
-def fit_ranking(examples: Sequence[Example], knowledge: Knowledge, seed: int) -> Weights:
+def fit_ranking(examples: Sequence[Example], knowledge: Knowledge, seed: int, start: Weights | None = None) -> Weights:
     vocabulary = Vocabulary.learn(ranking.MENTION_FEATURES, (e.mentions for e in examples), fewest_notes=4)
     lessons = [lesson for e in examples for lesson in _lessons(e, Columns(e.mentions, knowledge), vocabulary)]
     chance = np.random.default_rng(seed)
