@@ -38,3 +38,8 @@ def verb_context(mention: Mention) -> str:
 
 def unit_length(vectors: Array) -> Array:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+
+
+def quantised(vectors: Array) -> Array:
+    """The form in which vectors are stored: only their directions matter, so a byte a dimension is enough."""
+    return np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from gensim.models import Word2Vec
 
-from clincoref.coref.knowledge import GROUPS, unit_length, verb_context
+from clincoref.coref.knowledge import GROUPS, quantised, unit_length, verb_context
 from clincoref.coref.mention import Mention
 from clincoref.coref.weights import Array, Weights
 from clincoref.errors import SetupError
@@ -61,7 +61,7 @@ def _vectors(texts: Sequence[str], stem: Callable[[str], str], seed: int) -> tup
     weights = np.sqrt([notes_with[word] for word in words])[:, None]
     vectors -= np.average(vectors, axis=0, weights=weights[:, 0])
     vectors = vectors @ np.linalg.svd(vectors * np.sqrt(weights), full_matrices=False)[2].T
-    return words, np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
+    return words, quantised(vectors)
 
 
 def _preferences(tables: Iterable[list[Mention]]) -> tuple[list[str], Array]:
