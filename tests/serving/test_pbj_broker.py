@@ -144,7 +144,7 @@ def test_a_wrong_password_is_refused_and_not_printed(client):
 @pytest.mark.parametrize("version", ["ctakes5", "ctakes6"])
 def test_ctakes_starts_the_worker_and_loads_its_replies_strictly(artemis, version, tmp_path):
     # The long note's XMI is far above the 100 KB at which Artemis starts to stream a message.
-    notes = {"a": "Ærø 😀, 5 µg.\nA mass was seen. It is firm.\n", "b": "Sø well. " * 2000 + "\n", "c": "x\n" * 15000}
+    notes = {"a": "Ærø 頭, 5 µg.\nA mass was seen. It is firm.\n", "b": "Sø well. " * 2000 + "\n", "c": "x\n" * 15000}
     options = " ".join([*broker_options(artemis), "--max-characters 25000"])
     piper = PIPER.format(options=options, port=artemis.port, user=USER, password=PASSWORD)
     write(tmp_path, {"pbj.piper": piper, **{f"notes/{name}.txt": text for name, text in notes.items()}})
