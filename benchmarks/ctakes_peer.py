@@ -22,9 +22,10 @@ from threadpoolctl import threadpool_limits
 
 import clincoref
 from clincoref.cas import types
-from clincoref.cas.syntax import Syntax
+from clincoref.cas.syntax import syntax_of
 from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.reader import Reader
+from clincoref.text.words import Words
 
 PEER = Path(__file__).resolve().parent / "ctakes"
 SHARED = PEER.parents[2] / "shared"
@@ -101,7 +102,7 @@ def load(path: Path, *type_names: str) -> Cas:
     return Reader(markup.parse(path.read_bytes())[0], clincoref.load_typesystem(), type_names).cas
 
 
-def trimmed(chains: list[set[Span]], syntax: Syntax, before: int, after: int) -> list[set[Span]]:
+def trimmed(chains: list[set[Span]], syntax: Words, before: int, after: int) -> list[set[Span]]:
     """Cut each span around its head in the system's own parse. No gold is used."""
 
     def cut(begin: int, end: int) -> Span:
@@ -118,7 +119,7 @@ def scores(corpus: str, output: Path, trims: list[str]) -> dict[str, dict[str, f
     for note in notes:
         path = output / corpus / f"{note['id']}.txt.xmi"
         chains = scorer().read_predicted(path, note["text"])
-        syntax = Syntax(load(path, types.DEPENDENCY_NODE, types.SENTENCE))
+        syntax = syntax_of(load(path, types.DEPENDENCY_NODE, types.SENTENCE))
         for trim in trims:
             predictions[trim].append(trimmed(chains, syntax, *TRIMS[trim]))
     return {trim: scorer().score_corpus(notes, predicted) for trim, predicted in predictions.items()}
