@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from clincoref.corpora.draft import Draft, find_text, malformed
+from clincoref.corpora.draft import Draft, find_text, malformed, numbered_lines
 from clincoref.corpora.notes import Flaw, Note, Span
 from clincoref.files import read_text
 
@@ -25,7 +25,7 @@ def read_brat(path: Path, name: str) -> Iterator[Note]:
     bounds: dict[str, _Bound] = {}
     triggers: dict[str, str] = {}
     links = []
-    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
+    for number, line in numbered_lines(path):
         fields = line.split()
         if span := _SPAN.fullmatch(line):
             pieces = [(int(begin), int(end)) for begin, end in map(str.split, span[3].split(";"))]

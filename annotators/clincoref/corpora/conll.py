@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clincoref.corpora.brackets import Bracketed, Brackets, spell_brackets
-from clincoref.corpora.draft import Draft, malformed
+from clincoref.corpora.draft import Draft, malformed, numbered_lines
 from clincoref.corpora.notes import Note, Span
 from clincoref.corpora.tokenised import Tokenised
-from clincoref.files import read_text
 
 _BEGIN, _END = re.compile(r"#\s*begin document\s*(.*)"), re.compile(r"#\s*end document.*")
 _TITLE = re.compile(r"\((.*)\);?(?:\s*part\s+0*(\d*))?")
@@ -22,7 +21,7 @@ _WORD_COLUMN = 3
 
 def read_conll(path: Path, name: str) -> Iterator[Note]:
     document = None
-    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
+    for number, line in numbered_lines(path):
         if begin := _BEGIN.fullmatch(line):
             if document:
                 break

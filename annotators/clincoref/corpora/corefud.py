@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clincoref.corpora.brackets import Bracketed, Brackets
-from clincoref.corpora.draft import Draft, malformed
+from clincoref.corpora.draft import Draft, malformed, numbered_lines
 from clincoref.corpora.notes import Note, Span
-from clincoref.files import read_text
 
 FIELDS = "eid-etype-head-other"
 SPACES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
@@ -31,8 +30,8 @@ class _Word(NamedTuple):
 def read_corefud(path: Path, name: str) -> Iterator[Note]:
     untitled = _Document(path, name, FIELDS.split("-"))
     documents = [untitled]
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        line, document = line.strip(), documents[-1]
+    for number, line in numbered_lines(path):
+        document = documents[-1]
         if not line:
             document.end_sentence()
         elif not line.startswith("#"):

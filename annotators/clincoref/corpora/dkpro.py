@@ -1,11 +1,8 @@
 """DKPro Core's types for chains, which INCEpTION and WebAnno use."""
 
-from functools import lru_cache
-
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from clincoref.cas.typesystem import typesystem_xml
 from clincoref.cas.uima_xml import NAMESPACE
 
 _PREFIX = "de.tudarmstadt.ukp.dkpro.core.api."
@@ -19,9 +16,8 @@ def link_type(chain_type: str) -> str:
     return chain_type.removesuffix("Chain") + "Link"
 
 
-@lru_cache(16)
-def typesystem_with(*chain_types: str) -> bytes:
-    """Ours, with DKPro's sentences and tokens and these chain layers."""
+def typesystem_of(*chain_types: str) -> bytes:
+    """DKPro's sentences and tokens, and these chain layers."""
     make = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE})
     annotation, string = "uima.tcas.Annotation", "uima.cas.String"
     declared: dict[str, tuple[str, dict[str, str]]] = {SENTENCE: (annotation, {}), TOKEN: (annotation, {})}
@@ -37,4 +33,4 @@ def typesystem_with(*chain_types: str) -> bytes:
         )
         for name, (parent, features) in declared.items()
     )
-    return typesystem_xml(etree.tostring(make.typeSystemDescription(make.types(*declarations))))
+    return etree.tostring(make.typeSystemDescription(make.types(*declarations)), pretty_print=True)

@@ -1,11 +1,17 @@
 """A note while it is being read. Every format's spans are mended and counted here, in the same way."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clincoref.corpora.heads import guess_head
 from clincoref.corpora.notes import CHARACTER, WORD, Flaw, GoldChain, GoldMention, Note, Span, text_order
 from clincoref.errors import SetupError
+from clincoref.files import read_text
+
+
+class _Enclosing(GoldMention):
+    """The range around a discontinuous mention."""
 
 
 class Draft:
@@ -14,7 +20,6 @@ class Draft:
         self.text = text
         self.flaws: list[Flaw] = []
         self._chains: list[GoldChain] = []
-        self._taken: set[Span] = set()
 
     def mention(self, pieces: Sequence[Span], head: Span | None = None) -> GoldMention | None:
         """The range that encloses the pieces, without white space at its ends. None if it cannot be a mention."""
@@ -32,7 +37,7 @@ class Draft:
             self.flaws.append(Flaw.DISCONTINUOUS)
         if not (head and begin <= head[0] < head[1] <= end):
             head = guess_head(self.text, begin, end)
-        return GoldMention(begin, end, *head)
+        return (_Enclosing if len(pieces) > 1 else GoldMention)(begin, end, *head)
 
     def quoted_mention(self, pieces: Sequence[Span], quoted: str) -> GoldMention | None:
         """Where a file repeats a mention's words, they show whether its offsets fit this text."""
@@ -42,22 +47,29 @@ class Draft:
         return mention
 
     def add_chain(self, mentions: Iterable[GoldMention | None], kind: str = "", name: str = "") -> None:
-        kept = []
-        for mention in filter(None, mentions):
-            if mention.span in self._taken:
-                self.flaws.append(Flaw.REPEATED)
-            else:
-                self._taken.add(mention.span)
-                kept.append(mention)
-        if kept:
-            self._chains.append(GoldChain(kind, sorted(kept, key=text_order), name))
+        self._chains.append(GoldChain(kind, list(filter(None, mentions)), name))
 
     def note(self) -> Note:
-        return Note(self.name, self.text, self._chains, flaws=tuple(self.flaws))
+        """A span stays with its first claimant, but "left and right lobes" is never lost to "left .. lobes"."""
+        claims = [(number, mention) for number, chain in enumerate(self._chains) for mention in chain.mentions]
+        owners: dict[Span, tuple[int, GoldMention]] = {}
+        for number, mention in sorted(claims, key=lambda claim: isinstance(claim[1], _Enclosing)):
+            owners.setdefault(mention.span, (number, GoldMention(*mention)))
+        chains = [chain._replace(mentions=[]) for chain in self._chains]
+        for span in sorted(owners, key=text_order):
+            number, mention = owners[span]
+            chains[number].mentions.append(mention)
+        flaws = (*self.flaws, *[Flaw.REPEATED] * (len(claims) - len(owners)))
+        return Note(self.name, self.text, [chain for chain in chains if chain.mentions], flaws=flaws)
 
 
 def _letters(text: str) -> str:
     return "".join(WORD.findall(text)).lower()
+
+
+def numbered_lines(path: Path) -> Iterable[tuple[int, str]]:
+    """Of a file of labels. str.splitlines would also cut at characters that a quoted mention may hold."""
+    return enumerate(map(str.strip, re.split(r"\r\n?|\n", read_text(path))), 1)
 
 
 def malformed(path: Path, line: int | None, cause: str) -> SetupError:

@@ -79,9 +79,9 @@ def _reader_of(file: Path) -> Read | None:
         beside_text = file.with_suffix(".txt").is_file()
         return read_craft if beside_text else _read_lines if re.search(rb'"(text|chains)"\s*:', start) else None
     if name.endswith(".xml"):
-        if re.search(rb"<data[\s>]", start):
-            return read_anafora
-        return read_xmi if re.search(rb"<(\w+:)?XMI[\s>]", start) else None
+        if re.search(rb"<(\w+:)?XMI[\s>]", start):
+            return read_xmi
+        return read_anafora if re.search(rb"<data[\s>]", start) or ".coreference." in name else None
     if read := {".xmi": read_xmi, ".ann": read_brat, ".chains": read_i2b2}.get(Path(name).suffix):
         return read
     if _CONLL.search(start):

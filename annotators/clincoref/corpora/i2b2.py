@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from clincoref.corpora.draft import Draft, find_text, malformed
+from clincoref.corpora.draft import Draft, find_text, malformed, numbered_lines
 from clincoref.corpora.notes import Flaw, GoldMention, Note, Span
 from clincoref.files import read_text
 
@@ -45,7 +45,7 @@ def _tokens(text: str) -> dict[tuple[int, ...], Span]:
 
 
 def _rows(path: Path) -> Iterator[tuple[list[_Concept], str]]:
-    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
+    for number, line in numbered_lines(path):
         if line:
             concepts, position = [], 0
             while match := _MENTION.match(line, position):

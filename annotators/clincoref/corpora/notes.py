@@ -40,6 +40,7 @@ class GoldChain(NamedTuple):
 class Flaw(StrEnum):
     """What a reader could not take as it stood, and what it did."""
 
+    BOTH_LAYERS = "notes with both cTAKES' and DKPro's coreference, read by cTAKES'"
     DANGLING = "references to a mention that does not exist, left out"
     DISCONTINUOUS = "discontinuous spans, read as their enclosing range"
     EMPTY = "spans that cover no text, left out"

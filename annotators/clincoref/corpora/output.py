@@ -42,7 +42,7 @@ def write_corpus(notes: Sequence[Note], output: Path, to: str, source: Path | No
     elif to == _TEXT:
         targets, contents = _targets(notes, output, ".txt"), [note.text.encode() for note in notes]
     else:
-        typesystem = dkpro.typesystem_with(dkpro.CHAIN) if to == "inception" else typesystem_xml()
+        typesystem = dkpro.typesystem_of(dkpro.CHAIN) if to == "inception" else typesystem_xml()
         targets = [*_targets(notes, output, ".xmi"), output / TYPESYSTEM_NAME]
         contents = [*(xmi_writer.to_xmi(note, typesystem, _XMI[to]) for note in notes), typesystem]
     files = dict(zip(targets, contents, strict=True))

@@ -1,14 +1,15 @@
 """Chains in XMI: cTAKES' in both of their shapes, and DKPro's. No type system file is needed."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from cassis import Cas
+from cassis import Cas, TypeSystem
 
 from clincoref.cas import types
 from clincoref.cas.access import FS, members_of, select, select_unordered, values_of
 from clincoref.cas.chains import select_chains
-from clincoref.cas.typesystem import parse_typesystem
+from clincoref.cas.typesystem import parse_typesystem, typesystem_xml
 from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.offsets import Offsets
 from clincoref.cas.xmi.reader import Reader
@@ -31,19 +32,25 @@ def read_xmi(path: Path, name: str) -> Iterator[Note]:
         root, _ = markup.parse(path.read_bytes())
         starts = {markup.type_name_of(str(element.tag)) for element in root.iterfind("*[@first]")}
         layers = sorted(start for start in starts if start.endswith("Chain"))
-        typesystem = parse_typesystem(dkpro.typesystem_with(*layers))
-        reader = Reader(root, typesystem, [types.CHAIN, types.MARKABLE, *_KINDS, *layers])
+        reader = Reader(root, _typesystem(*layers), [types.CHAIN, types.MARKABLE, *_KINDS, *layers])
         if reader.cas.sofa_string is None:
             raise NoteError(f"the view {markup.INITIAL_VIEW} has no text")
         draft = Draft(name, reader.cas.sofa_string)
-        # INCEpTION passes other tools' annotations through, and those are not what its user labelled.
-        for layer in layers:
-            _add_linked_chains(draft, reader.cas, layer)
-        if not layers:
+        # A run passes DKPro's chains through, and must not get the credit for them.
+        if reader.cas.select(types.MARKABLE) or select_chains(reader.cas):
+            draft.flaws += [Flaw.BOTH_LAYERS] * bool(layers)
             _add_ctakes_chains(draft, reader)
+        else:
+            for layer in layers:
+                _add_linked_chains(draft, reader.cas, layer)
     except (NoteError, OSError) as error:
         raise SetupError(f"{path}: {safe_cause(error)}") from None
     yield draft.note()
+
+
+@lru_cache(16)
+def _typesystem(*layers: str) -> TypeSystem:
+    return parse_typesystem(typesystem_xml(dkpro.typesystem_of(*layers)))
 
 
 def _add_linked_chains(draft: Draft, cas: Cas, layer: str) -> None:

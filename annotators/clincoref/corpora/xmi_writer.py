@@ -20,8 +20,9 @@ _GROUPS = {"problem": "disorder", "procedure": "procedure", "test": "procedure",
 
 
 def to_xmi(note: Note, typesystem: bytes, annotate: Callable[[Cas, Note], None]) -> bytes:
-    root, _ = markup.from_text(note.text, note.id)
-    reader = Reader(root, parse_typesystem(typesystem), [])
+    declared = parse_typesystem(typesystem)
+    root, _ = markup.from_text(note.text, note.id if declared.contains_type(types.DOCUMENT_ID, True) else "")
+    reader = Reader(root, declared, [])
     annotate(reader.cas, note)
     Writer(reader).write()
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8")

@@ -1,4 +1,4 @@
-"""A system's errors, in the classes of Durrett and Klein (2013), which Miller et al. (2017) also use."""
+"""A system's errors, in the classes that Miller et al. (2017) count."""
 
 from collections.abc import Sequence
 from enum import StrEnum

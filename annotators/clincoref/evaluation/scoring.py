@@ -64,7 +64,7 @@ def evaluate(
 
 def _things(comparison: Comparison) -> tuple[list[list[Span]], list[list[Span]]]:
     """A system chain goes if half of it is people. The others lose their people."""
-    people = {span for kind, spans in comparison.gold if kind == PERSON for span in spans}
+    people = {m.span for chain in comparison.note.chains or [] if chain.kind == PERSON for m in chain.mentions}
     response = []
     for _, spans in comparison.system:
         rest = [span for span in spans if span not in people]
