@@ -13,6 +13,7 @@ from clincoref.coref.mention import Mention
 from clincoref.coref.weights import Array
 
 _LONGEST_CONTEXT = 40
+_TOPIC_WIDTH = 64
 
 
 def _initials(mention: Mention) -> str:
@@ -37,6 +38,8 @@ _DERIVED: dict[str, Callable[[Mention], Any]] = {
     "word_before": lambda m: m.before(),
     "word_after": lambda m: m.after(),
     "initials": _initials,
+    "head_start": lambda m: m.head[:5],
+    "is_modifier": lambda m: m.label in ("nn", "amod", "nmod"),
     "heads": lambda m: (m.head,),
     "all_words": lambda m: {*m.string.split()},
     "content_words": lambda m: {m.head, *m.modifiers},
@@ -131,6 +134,13 @@ class Columns:
         words = [word for mention in self.mentions for word in (mention.head, *sorted(mention.modifiers))]
         starts = np.cumsum([0, *(1 + self.sizes("modifiers"))])[:-1]
         return unit_length(np.add.reduceat(self._knowledge.vectors(words), starts))
+
+    @cached_property
+    def topic_vectors(self) -> Array:
+        """What the other mentions in each one's sentence are about."""
+        _, starts, places = np.unique(self.values("sentence"), return_index=True, return_inverse=True)
+        heads = self.head_vectors[:, :_TOPIC_WIDTH]
+        return unit_length(np.add.reduceat(heads, starts)[places] - heads)
 
     def word_vectors(self, name: str) -> Array:
         return self._knowledge.vectors(self.raw(name))

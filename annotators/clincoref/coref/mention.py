@@ -40,6 +40,8 @@ class Mention:
     ordinal: str = ""
     nearby_side: str = ""
     nearby_sites: frozenset[str] = NONE
+    nearby_sizes: frozenset[str] = NONE
+    nearby_time: str = ""
     item: str = ""
     """The letter or number of the list item or specimen that it stands under."""
 
@@ -51,6 +53,8 @@ class Mention:
     """The ids of that longest concept."""
     all_concepts: frozenset[str] = NONE
     semantic_types: frozenset[str] = NONE
+    inside_term: str = ""
+    """The group of a term that goes on past it: "disorder" for the "heart" of "heart failure"."""
     person: str = ""
     """The role, if it is a person: see `persons`."""
 

@@ -52,7 +52,7 @@ def _complement(m: Mention) -> str:
 _ATTRIBUTES = (
     *("head", "form", "determiner", "plural", "gender", "tag", "label", "governor_lemma", "group", "side", "ordinal"),
     *("negated", "uncertain", "conditional", "generic", "historical", "subject", "under_attitude"),
-    *("in_header", "in_heading", "section_id"),
+    *("in_header", "in_heading", "section_id", "inside_term"),
 )
 
 MENTION_FEATURES: dict[str, Callable[[Mention], Hashable]] = {
@@ -71,6 +71,8 @@ MENTION_FEATURES: dict[str, Callable[[Mention], Hashable]] = {
     "sentence_length": lambda m: min(len(m.sentence_span).bit_length(), 6),
     "paragraph_third": lambda m: _third(m.sentence, m.paragraph_sentences),
     "role": lambda m: _ROLES.get(m.label, "other"),
+    "compound": lambda m: f"{m.head} {m.governor_lemma}" if m.label in ("nn", "amod") else "",
+    "head_ending": lambda m: m.head[-3:],
     "grandparent": _grandparent,
     "complement": _complement,
     "negated_form": lambda m: m.negated and m.form,

@@ -12,6 +12,7 @@ from clincoref.coref.weights import Array
 Layers = Mapping[str, Array]
 
 _VECTOR_WIDTH = 40
+_TELLING = ("bare_string", "side", "ordinal", "sites", "labels")
 
 
 class Scores(NamedTuple):
@@ -33,6 +34,12 @@ def mention_numbers(columns: Columns) -> Array:
             columns.following(name) < len(columns),
             np.log1p(count.clip(0, 30)) / 2,
         ]
+    # Whether the note tells several things with this head apart, and ever names one in full.
+    heads = columns.codes("head")
+    kinds = [np.bincount(np.unique(heads << 32 | columns.codes(name)) >> 32) for name in _TELLING]
+    repeats += [np.log(count[heads].clip(1, 10)) for count in kinds]
+    for name in ("is_modifier", "is_definite", "plural", "negated"):
+        repeats.append(np.bincount(heads, columns.values(name))[heads] / np.bincount(heads)[heads])
     place = np.arange(len(columns))
     facts = np.array([*repeats, columns.values("salience"), place / len(columns), np.log1p(place.clip(0, 200)) / 5])
     meanings = [2 * vectors[:, :_VECTOR_WIDTH] for vectors in (columns.head_vectors, columns.phrase_vectors)]

@@ -73,8 +73,8 @@ class Wording:
             if entry.side:
                 mention.side = entry.side if mention.side in ("", entry.side) else "both"
             elif entry.is_number:
-                if self._is_size(words, index):
-                    sizes.append(entry.stem.partition("-")[0].removesuffix(".0"))
+                if size := self.size_at(words, index):
+                    sizes.append(size)
                 else:
                     labels.append(entry.stem)
             elif len(entry.stem) == 1 and index > span.start and words.word[index].isupper():
@@ -87,9 +87,11 @@ class Wording:
                 mention.determiner, modifiers = "possessive", []
         mention.modifiers, mention.sizes, mention.labels = frozenset(modifiers), frozenset(sizes), frozenset(labels)
 
-    def _is_size(self, words: Words, index: int) -> bool:
+    def size_at(self, words: Words, index: int) -> str:
+        """The number at `index`, if it is a length."""
+        number, _, unit = words.lower[index].partition("-")
         following = words.lower[index + 1] if index + 1 < len(words) else ""
-        return following in self._size_units or words.lower[index].partition("-")[2] in self._size_units
+        return number.removesuffix(".0") if following in self._size_units or unit in self._size_units else ""
 
     def _analyse(self, word: str) -> _Word:
         stem = self._singular(word)

@@ -16,6 +16,7 @@ from clincoref.cas.memo import remembered
 from clincoref.cas.syntax import syntax_of
 from clincoref.coref.mention import Mention
 from clincoref.coref.persons import PersonFinder
+from clincoref.coref.surroundings import add_surroundings
 from clincoref.coref.wording import Wording
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
@@ -27,8 +28,6 @@ TABLE_USES = (types.SEGMENT, types.PARAGRAPH, *types.CONCEPT_MENTIONS, types.TIM
 
 _SOURCES = {name.partition(":")[0] for name in TABLE_READS + TABLE_USES}
 _ITEM = re.compile(r"(?i:specimen|part|container)\s+#?([A-Z]|\d\d?)\b|\(?([A-Z]|\d\d?)[.):](?!\d)")
-_FARTHEST_SIDE = 60
-_NEARBY_WORDS = 12
 
 
 class MentionStage(Annotator):
@@ -67,9 +66,9 @@ class MentionStage(Annotator):
                 _read_attributes(mention, markable)
                 mentions.append(mention)
         mentions = _place(cas, words, mentions)
-        _add_concepts(cas, words, mentions)
-        _add_nearby_sides(words, mentions, self.wording.sides)
+        sites = _add_concepts(cas, words, mentions)
         self.persons.identify(mentions)
+        add_surroundings(words, mentions, sites, self.wording)
         return mentions
 
 
@@ -131,7 +130,8 @@ def _place(cas: Cas, words: Words, mentions: list[Mention]) -> list[Mention]:
     return placed
 
 
-def _add_concepts(cas: Cas, words: Words, mentions: Sequence[Mention]) -> None:
+def _add_concepts(cas: Cas, words: Words, mentions: Sequence[Mention]) -> dict[int, frozenset[str]]:
+    """Also gives the body sites, by their last word."""
     covering: dict[int, list[_Concept]] = defaultdict(list)
     sites: dict[int, frozenset[str]] = {}
     for annotation in select(cas, *types.CONCEPT_MENTIONS):
@@ -141,38 +141,18 @@ def _add_concepts(cas: Cas, words: Words, mentions: Sequence[Mention]) -> None:
                 covering[index].append(concept)
             if group == "anatomy":
                 sites[span[-1]] = sites.get(span[-1], frozenset()) | concept.ids
-    site_places = sorted(sites)
-
-    def sites_in(start: int, stop: int, head: int) -> frozenset[str]:
-        places = site_places[bisect_left(site_places, start) : bisect_left(site_places, stop)]
-        return frozenset().union(*(sites[place] for place in places if place != head))
-
     for mention in mentions:
-        head, span, sentence = mention.head_index, mention.span, mention.sentence_span
-        if at_head := covering.get(head):
-            # "colon" in "colon cancer" is a body site, though a disease covers it too.
-            own = [concept for concept in at_head if concept.span.stop <= max(span.stop, head + 1)]
+        head = mention.head_index
+        at_head = covering.get(head, ())
+        # "colon" in "colon cancer" is a body site, though a disease covers it too.
+        own = [concept for concept in at_head if concept.span.stop <= mention.span.stop]
+        if len(own) < len(at_head):
+            mention.inside_term = next(concept.group for concept in at_head if concept not in own)
+        if len(own) > 1:
             own = [concept for concept in own if concept.span[-1] == head] or own
-            if own:
-                longest = max(own, key=lambda concept: len(concept.span))
-                mention.group, mention.concepts = longest.group, longest.ids
-                mention.all_concepts = frozenset().union(*(concept.ids for concept in own))
-                mention.groups = frozenset(concept.group for concept in own)
-                mention.semantic_types = frozenset().union(*(concept.semantic_types for concept in own))
-        if site_places:
-            mention.sites = sites_in(span.start, span.stop, head)
-            nearby = max(head - _NEARBY_WORDS, sentence.start), min(head + _NEARBY_WORDS, sentence.stop)
-            mention.nearby_sites = mention.sites or sites_in(*nearby, head)
-
-
-def _add_nearby_sides(words: Words, mentions: Sequence[Mention], sides: dict[str, str]) -> None:
-    """The side last named, or one named just after the mention in its sentence."""
-    places = [index for index, word in enumerate(words.lower) if word in sides]
-    for mention in mentions if places else ():
-        following = bisect_left(places, mention.span.stop)
-        near = [place for place in places[following : following + 1] if place < mention.sentence_span.stop]
-        near = [place for place in near if place < mention.span.stop + 4]
-        near += [
-            place for place in places[max(following - 1, 0) : following] if mention.head_index - place < _FARTHEST_SIDE
-        ]
-        mention.nearby_side = mention.side or (sides[words.lower[near[0]]] if near else "")
+        for concept in sorted(own, key=lambda concept: len(concept.span)):
+            mention.group, mention.concepts = concept.group, concept.ids
+            mention.groups |= {concept.group}
+            mention.all_concepts |= concept.ids
+            mention.semantic_types |= concept.semantic_types
+    return sites
