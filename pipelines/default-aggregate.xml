@@ -277,6 +277,36 @@
         </overrides>
       </configurationParameter>
       <configurationParameter>
+        <name>resolver.method</name>
+        <description>the family, if not the model's own: the sieve, or one for `clincoref train` to train (network or sieve or pair or synchronous or mention_ranking or cluster_ranking)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/method</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.decoder</name>
+        <description>how scores become chains, instead of the model's way (closest_first or best_first or ilp or greedy or beam or hobbs or lappin_leass)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/decoder</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.sieve_rules</name>
+        <description>the passes of the sieve (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/sieve_rules</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
         <name>people.mention_rules</name>
         <description>word lists that describe mentions (path)</description>
         <type>String</type>
@@ -470,6 +500,12 @@
         <name>resolver.dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>resolver.sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
         </value>
       </nameValuePair>
       <nameValuePair>

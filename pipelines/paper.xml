@@ -177,6 +177,27 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>resolver.method</name>
+        <description>the family, if not the model's own: the sieve, or one for `clincoref train` to train (network or sieve or pair or synchronous or mention_ranking or cluster_ranking)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.decoder</name>
+        <description>how scores become chains, instead of the model's way (closest_first or best_first or ilp or greedy or beam or hobbs or lappin_leass)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.sieve_rules</name>
+        <description>the passes of the sieve (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>people.mention_rules</name>
         <description>word lists that describe mentions (path)</description>
         <type>String</type>
@@ -359,6 +380,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>resolver.sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>people.mention_rules</name>
         <value>
           <string>clincoref:rules/mentions.toml</string>
@@ -404,6 +431,9 @@
             <string>resolver.model</string>
             <string>resolver.dictionary</string>
             <string>resolver.threshold</string>
+            <string>resolver.method</string>
+            <string>resolver.decoder</string>
+            <string>resolver.sieve_rules</string>
             <string>people.mention_rules</string>
             <string>people.person_rules</string>
           </array>

@@ -6,7 +6,7 @@
   <annotatorImplementationName>org.clincoref.uima.ClincorefAnnotator</annotatorImplementationName>
   <analysisEngineMetaData>
     <name>clincoref resolver</name>
-    <description>Chains the markables that are not people, by the method that its model was trained for. It replaces the input's chains.</description>
+    <description>Chains the markables that are not people, by the method that its model was trained for. It replaces the input's chains. A model that has learnt to chain people chains them too.</description>
     <configurationParameters>
       <configurationParameter>
         <name>mention_rules</name>
@@ -40,6 +40,27 @@
         <name>threshold</name>
         <description>the confidence, from 0 to 1, that a link needs, instead of the model's own (number)</description>
         <type>Float</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>method</name>
+        <description>the family, if not the model's own: the sieve, or one for `clincoref train` to train (network or sieve or pair or synchronous or mention_ranking or cluster_ranking)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>decoder</name>
+        <description>how scores become chains, instead of the model's way (closest_first or best_first or ilp or greedy or beam or hobbs or lappin_leass)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>sieve_rules</name>
+        <description>the passes of the sieve (path)</description>
+        <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
       </configurationParameter>
@@ -98,6 +119,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>Pipeline</name>
         <value>
           <string>resolver</string>
@@ -112,6 +139,9 @@
             <string>model</string>
             <string>dictionary</string>
             <string>threshold</string>
+            <string>method</string>
+            <string>decoder</string>
+            <string>sieve_rules</string>
           </array>
         </value>
       </nameValuePair>

@@ -1,6 +1,7 @@
 """The `resolver` annotator."""
 
 from pathlib import Path
+from typing import Any
 
 from cassis import Cas
 
@@ -8,28 +9,26 @@ from clincoref.cas import types
 from clincoref.cas.chains import CHAIN_TYPES, add_chain, remove_chains, select_chains
 from clincoref.cas.records import write_record
 from clincoref.coref.columns import Columns
+from clincoref.coref.families import PRONOUN_RULES, DecoderName, Method, Resolves, decoder_of, trained_resolver
 from clincoref.coref.knowledge import Knowledge
 from clincoref.coref.links import chains_of
 from clincoref.coref.mention_features import MENTION_FEATURES
 from clincoref.coref.pair_features import PAIR_FEATURES
-from clincoref.coref.ranking import RankingResolver
-from clincoref.coref.synchronous import SynchronousResolver
+from clincoref.coref.sieve import Sieve
 from clincoref.coref.weights import DEFAULT_MODEL, load_weights, require_features
 from clincoref.engine.parameters import parameter
-from clincoref.errors import SetupError, unknown
+from clincoref.errors import SetupError
+from clincoref.files import RESOURCES, read_rules
 from clincoref.stages.mention_table import TABLE_READS, TABLE_USES, MentionStage
 from clincoref.terminology.dictionary import BUILT_IN, Dictionary
 
-METHODS: dict[str, type[RankingResolver | SynchronousResolver]] = {
-    "network": RankingResolver,
-    "synchronous": SynchronousResolver,
-}
+_SIEVE_THRESHOLD = 0.4
 
 
 class Resolver(MentionStage):
     """Chains the markables that are not people, by the method that its model was trained for.
 
-    It replaces the input's chains.
+    It replaces the input's chains. A model that has learnt to chain people chains them too.
     """
 
     reads = TABLE_READS
@@ -42,26 +41,43 @@ class Resolver(MentionStage):
     threshold: float | None = parameter(
         default=None, help="the confidence, from 0 to 1, that a link needs, instead of the model's own"
     )
+    method: Method | None = parameter(
+        default=None, help="the family, if not the model's own: the sieve, or one for `clincoref train` to train"
+    )
+    decoder: DecoderName | None = parameter(default=None, help="how scores become chains, instead of the model's way")
+    sieve_rules: Path = parameter(default=RESOURCES / "rules/sieve.toml", help="the passes of the sieve")
 
     def initialize(self) -> None:
         super().initialize()
-        weights = load_weights(self.model, "resolver")
-        self.description = weights.description
-        if (method := self.description["method"]) not in METHODS:
-            raise SetupError(f"{self.model}: {unknown('method', method, METHODS)}")
-        require_features(self.model, self.description["pair_features"], PAIR_FEATURES)
-        require_features(self.model, self.description["vocabulary"], MENTION_FEATURES)
         self._knowledge = Knowledge(self.model, Dictionary(self.dictionary).ancestors)
-        if self._knowledge.version != self.description["words"]:
-            raise SetupError(f"{self.model}: the resolver was trained with other word vectors than those beside it")
-        self._resolver = METHODS[method](weights)
+        self._resolver = self._sieve() if self.method == "sieve" else self._trained()
         self._threshold = self.description["threshold"] if self.threshold is None else self.threshold
         if not 0 <= self._threshold <= 1:
             raise SetupError(f"parameter 'threshold' takes a number from 0 to 1, not {self._threshold}")
 
+    def _sieve(self) -> Resolves:
+        decoder = decoder_of("sieve", self.decoder)
+        self.description: dict[str, Any] = {"method": "sieve", "version": decoder, "threshold": _SIEVE_THRESHOLD}
+        return Sieve(read_rules(self.sieve_rules), PRONOUN_RULES[decoder])
+
+    def _trained(self) -> Resolves:
+        weights = load_weights(self.model, "resolver")
+        self.description = weights.description
+        method = self.description["method"]
+        if self.method not in (None, method):
+            raise SetupError(
+                f"{self.model} holds the method '{method}', not '{self.method}'. Train one with "
+                "`clincoref train CORPUS OUTPUT --pipeline THIS_PIPELINE`, and run OUTPUT/pipeline.piper"
+            )
+        require_features(self.model, self.description["pair_features"], PAIR_FEATURES)
+        require_features(self.model, self.description["vocabulary"], MENTION_FEATURES)
+        if self._knowledge.version != self.description["words"]:
+            raise SetupError(f"{self.model}: the resolver was trained with other word vectors than those beside it")
+        return trained_resolver(weights, method, self.decoder or self.description.get("decoder"))
+
     def process(self, cas: Cas) -> None:
         remove_chains(cas, select_chains(cas), singletons=True)
-        mentions = [mention for mention in self.mention_table(cas) if not mention.person]
+        mentions = [m for m in self.mention_table(cas) if not m.person or self.description.get("people")]
         links = list(self._resolver.resolve(Columns(mentions, self._knowledge), self._threshold)) if mentions else []
         record = {"model": f"{self.description['method']} {self.description['version']}"}
         for chain in chains_of(links):

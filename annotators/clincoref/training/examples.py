@@ -9,7 +9,7 @@ import numpy as np
 from clincoref.coref.links import Link, chains_of
 from clincoref.coref.mention import Mention
 from clincoref.coref.weights import Array
-from clincoref.corpora.jsonl import GoldChain
+from clincoref.corpora.notes import GoldChain
 from clincoref.evaluation.metrics import Chains
 
 NO_CHAIN = -1
@@ -25,33 +25,45 @@ class Example(NamedTuple):
         kept = [index for index, mention in enumerate(self.mentions) if not mention.person]
         return Example([self.mentions[index] for index in kept], self.entities[kept])
 
+    def firsts(self) -> Array:
+        """For each markable, the first of its gold chain, which may be itself."""
+        _, starts, places = np.unique(self.entities, return_index=True, return_inverse=True)
+        return np.where(self.entities == NO_CHAIN, np.arange(len(self.entities)), starts[places])
+
+    def chains(self) -> list[list[int]]:
+        """The gold chains that have two or more of the markables."""
+        chains = defaultdict(list)
+        for index, first in enumerate(self.firsts().tolist()):
+            chains[first].append(index)
+        return [chain for chain in chains.values() if len(chain) > 1]
+
     def compare(self, links: Iterable[Link]) -> tuple[Chains, Chains]:
         """The gold chains and those that the links make, for scoring."""
-        key: dict[int, list[Hashable]] = defaultdict(list)
-        for index in np.flatnonzero(self.entities != NO_CHAIN).tolist():
-            key[self.entities[index]].append(index)
-        response = [[chain[0].antecedent, *(link.anaphor for link in chain)] for chain in chains_of(links)]
-        return [chain for chain in key.values() if len(chain) > 1], response
+        return self.chains(), [[chain[0].antecedent, *(link.anaphor for link in chain)] for chain in chains_of(links)]
 
 
 def label(mentions: list[Mention], chains: Sequence[GoldChain]) -> Example:
     """Give each gold mention the markable that has its head word, or else one that overlaps it closely."""
+    begins, ends = np.array([(mention.begin, mention.end) for mention in mentions]).reshape(-1, 2).T
     pairs = []
-    for entity, gold in ((number, gold) for number, chain in enumerate(chains) for gold in chain.mentions):
-        middle = (gold.head_begin + gold.head_end) // 2
-        for index, mention in enumerate(mentions):
-            if mention.begin <= middle < mention.end:
+    for number, chain in enumerate(chains):
+        # A gold singleton is in no chain, but it claims its markable, or a neighbour would.
+        entity = number if len(chain.mentions) > 1 else NO_CHAIN
+        for gold in chain.mentions:
+            middle = (gold.head_begin + gold.head_end) // 2
+            for index in np.flatnonzero((begins <= middle) & (middle < ends)).tolist():
+                mention = mentions[index]
                 same_head = mention.words.begin[mention.head_index] <= middle < mention.words.end[mention.head_index]
                 common = min(gold.end, mention.end) - max(gold.begin, mention.begin)
                 overlap = common / (max(gold.end, mention.end) - min(gold.begin, mention.begin))
                 if same_head or overlap >= 0.7:
-                    pairs.append((same_head + overlap, index, gold, entity))
+                    pairs.append((same_head + overlap + (overlap == 1), index, gold, entity))
     entities = np.full(len(mentions), NO_CHAIN)
-    taken = set()
+    taken: set[Hashable] = set()
     for _, index, gold, entity in sorted(pairs, reverse=True):
-        if entities[index] == NO_CHAIN and gold not in taken:
+        if taken.isdisjoint((index, gold)):
             entities[index] = entity
-            taken.add(gold)
+            taken.update((index, gold))
     for mention in mentions:
         mention.source = None  # or every note's CAS would stay in memory
     return Example(mentions, entities)

@@ -1,89 +1,121 @@
-"""Fitting the linear models: salience, and the mention-synchronous SVM."""
+"""Fitting the linear models: salience, and the scorer of the four linear resolver families."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
-from clincoref.coref import salience, synchronous
+from clincoref.coref import ranking, salience
+from clincoref.coref.choices import comparisons
 from clincoref.coref.columns import Columns
+from clincoref.coref.context import WORD_FEATURES, context_numbers
+from clincoref.coref.families import CHAIN_METHODS, RANKING_METHODS
 from clincoref.coref.knowledge import Knowledge
 from clincoref.coref.mention_features import Vocabulary
-from clincoref.coref.synchronous import Stack, SynchronousResolver
+from clincoref.coref.pair_features import PAIR_FEATURES, PUBLISHED
 from clincoref.coref.weights import Array, Weights
-from clincoref.evaluation.metrics import conll_score
 from clincoref.training.examples import NO_CHAIN, Example
+from clincoref.training.newton import Instances, minimise, softmax, squared_hinge
+from clincoref.training.progress import progress
+from clincoref.training.recipe import Recipe
 
-_CHOICES_OF_C = (0.01, 0.1, 1.0)
-_TUNING_STRIDE = 5
 _ZERO_MARGIN = 0.5
-
-log = logging.getLogger(__name__)
+_PUBLISHED_PAIR_FEATURES = [name for family in PUBLISHED.values() for name in family]
+_PUBLISHED_MENTION_FEATURES = [
+    *("determiner", "gender", "plural", "in_header", "groups", "label"),
+    *("negated", "uncertain", "generic", "historical", "subject", "is_time"),
+]
 
 
 def fit_salience(examples: Sequence[Example]) -> Weights:
     vocabulary = Vocabulary.learn(salience.FEATURES, (example.mentions for example in examples), fewest_notes=1)
-    features = sparse.vstack([_one_hot(vocabulary.encode(example.mentions), vocabulary.size) for example in examples])
     in_chain = np.concatenate([example.entities != NO_CHAIN for example in examples])
-    model = LogisticRegression(max_iter=1000).fit(features, in_chain)
-    return Weights({"vocabulary": vocabulary.values}, {"weights": model.coef_[0], "bias": model.intercept_[0]})
+    arrays = {"weights": np.zeros(vocabulary.size), "bias": np.zeros(())}
+    if not in_chain.all():  # as gold markables may be
+        model = LogisticRegression(max_iter=1000).fit(_one_hot(examples, vocabulary), in_chain)
+        arrays = {"weights": model.coef_[0], "bias": model.intercept_[0]}
+    return Weights({"vocabulary": vocabulary.values}, arrays)
 
 
-def fit_synchronous(examples: Sequence[Example], knowledge: Knowledge, seed: int) -> Weights:
-    """Choose C on every fifth note, then fit on all of them."""
-    vocabulary = Vocabulary.learn(synchronous.MENTION_FEATURES, (e.mentions for e in examples), fewest_notes=2)
-    instances = [_instances(example, Columns(example.mentions, knowledge), vocabulary) for example in examples]
-    rest = [instance for number, instance in enumerate(instances) if (number + 1) % _TUNING_STRIDE]
-    tuning = examples[_TUNING_STRIDE - 1 :: _TUNING_STRIDE]
+class LinearLearner:
+    """Makes the instances once, for any number of fits. With `start`, weights are drawn to its own instead of to 0."""
 
-    def score(c: float) -> float:
-        resolver = SynchronousResolver(_fit_svm(rest, vocabulary, c, seed))
-        found = conll_score(e.compare(resolver.resolve(Columns(e.mentions, knowledge), _ZERO_MARGIN)) for e in tuning)
-        log.info("C = %g scores %.1f on the tuning notes", c, 100 * found)
-        return found
+    def __init__(self, examples: Sequence[Example], knowledge: Knowledge, recipe: Recipe, start: Weights | None):
+        self._recipe = recipe
+        self._pair_features, mention_features = _feature_names(recipe)
+        vocabulary = Vocabulary.learn(mention_features, (example.mentions for example in examples), fewest_notes=2)
+        if start:
+            self._pair_features, known = start.description["pair_features"], start.description["vocabulary"]
+            vocabulary = Vocabulary({n: [*dict.fromkeys(v + vocabulary.values.get(n, []))] for n, v in known.items()})
+        self._vocabulary = vocabulary
+        self._notes = np.repeat(np.arange(len(examples)), [len(example.mentions) for example in examples])
+        self._instances = self._make_instances(examples, knowledge)
+        self._widths = [part.shape[1] for part in (self._instances.candidates, self._instances.named)]
+        self._prior = self._flatten(start) if start else np.zeros(sum(self._widths) + self._instances.numbers.shape[1])
+        self._latest = self._prior
 
-    return _fit_svm(instances, vocabulary, max(_CHOICES_OF_C, key=score) if tuning else _CHOICES_OF_C[-1], seed)
+    def fit(self, chosen: Array, c: float) -> Weights:
+        """`chosen` says of each example whether to learn from it. Each search begins where the last one ended."""
+        instances = self._instances
+        if not chosen.all():
+            instances = instances.rows(chosen[self._notes[instances.owners]])
+        loss = softmax if self._recipe.method in RANKING_METHODS else squared_hinge
+        self._latest = minimise(instances, loss, c, self._prior, self._latest)
+        candidate, mention, numbers = np.split(self._latest.astype(np.float32), np.cumsum(self._widths))
+        description = {
+            "threshold": _ZERO_MARGIN,
+            "C": c,
+            "features": self._recipe.features,
+            "context": self._recipe.context,
+            "pair_features": self._pair_features,
+            "vocabulary": self._vocabulary.values,
+        }
+        arrays = {"candidate": candidate, "mention": mention, "context": numbers[:-1], "bias": numbers[-1]}
+        return Weights(description, arrays)
+
+    def _make_instances(self, examples: Sequence[Example], knowledge: Knowledge) -> Instances:
+        """One for each candidate. Chains are built from gold."""
+        blocks, counts, right, numbers = [], [], [], []
+        for example in progress(examples, "making instances"):
+            columns, firsts = Columns(example.mentions, knowledge), example.firsts()
+            rows = []
+            for one in comparisons(columns, self._pair_features):
+                choices = one.chains(firsts[: one.anaphor]) if self._recipe.method in CHAIN_METHODS else one.mentions()
+                rows.append(choices.features)
+                counts.append(len(choices.antecedents))
+                right.append(firsts[choices.antecedents] == firsts[one.anaphor])
+            blocks.append(sparse.csr_matrix(np.vstack(rows)))
+            numbers.append(context_numbers(columns, self._recipe.context or "none"))
+        return Instances(
+            sparse.vstack(blocks, format="csr"),
+            np.repeat(np.arange(len(counts)), counts),
+            np.concatenate(right),
+            _one_hot(examples, self._vocabulary),
+            np.pad(np.vstack(numbers), ((0, 0), (0, 1)), constant_values=1),  # the last weight is the bias
+        )
+
+    def _flatten(self, start: Weights) -> Array:
+        """Its weights in the order of the instances' columns. The values new to each feature follow its old ones."""
+        old = start.description["vocabulary"]
+        known = [True, *(n < len(old[name]) for name, new in self._vocabulary.values.items() for n in range(len(new)))]
+        mention = np.zeros(self._vocabulary.size)
+        mention[known] = start.arrays["mention"]
+        return np.hstack([start.arrays["candidate"], mention, start.arrays["context"], start.arrays["bias"]])
 
 
-def _instances(example: Example, columns: Columns, vocabulary: Vocabulary) -> tuple[sparse.csr_matrix, list[bool]]:
-    """One instance for each candidate, with the chains built from gold."""
-    stack = Stack(columns, list(synchronous.PAIR_FEATURES))
-    entities = example.entities.tolist()
-    gold_chains: dict[int, list[int]] = {}
-    blocks, owners, answers = [], [], []
-    for anaphor, chains, features in stack.comparisons():
-        entity = entities[anaphor]
-        blocks.append(features)
-        owners += [anaphor] * len(chains)
-        answers += [entity != NO_CHAIN and entities[chain[0]] == entity for chain in chains]
-        stack.join(anaphor, gold_chains.get(entity))
-        if entity != NO_CHAIN:
-            gold_chains.setdefault(entity, [anaphor])
-    alone = _one_hot(vocabulary.encode(example.mentions), vocabulary.size)[owners]
-    return sparse.hstack([sparse.csr_matrix(np.vstack(blocks)), alone], format="csr"), answers
+def _feature_names(recipe: Recipe) -> tuple[list[str], list[str]]:
+    words = list(WORD_FEATURES) if recipe.context == "words" else []
+    if recipe.features == "published":
+        return _PUBLISHED_PAIR_FEATURES, _PUBLISHED_MENTION_FEATURES + words
+    names = dict.fromkeys([*_PUBLISHED_MENTION_FEATURES, *ranking.MENTION_FEATURES])
+    return list(PAIR_FEATURES), [name for name in names if name not in WORD_FEATURES] + words
 
 
-def _fit_svm(
-    instances: Sequence[tuple[sparse.csr_matrix, list[bool]]], vocabulary: Vocabulary, c: float, seed: int
-) -> Weights:
-    features = sparse.vstack([block for block, _ in instances], format="csr", dtype=np.float64)
-    answers = np.concatenate([answers for _, answers in instances]).astype(bool)
-    model = LinearSVC(C=c, dual=False, tol=1e-3, random_state=seed).fit(features, answers)
-    chain, mention = np.split(model.coef_[0].astype(np.float32), [-vocabulary.size])
-    description = {
-        "threshold": _ZERO_MARGIN,
-        "C": c,
-        "pair_features": list(synchronous.PAIR_FEATURES),
-        "vocabulary": vocabulary.values,
-    }
-    return Weights(description, {"chain": chain, "mention": mention, "bias": model.intercept_[0]})
-
-
-def _one_hot(rows: Array, size: int) -> sparse.csr_matrix:
-    mentions, places = np.nonzero(rows)
-    return sparse.csr_matrix(
-        (np.ones(len(mentions), np.float32), (mentions, rows[mentions, places])), (len(rows), size)
-    )
+def _one_hot(examples: Sequence[Example], vocabulary: Vocabulary) -> sparse.csr_matrix:
+    blocks = []
+    for rows in (vocabulary.encode(example.mentions) for example in examples):
+        mentions, places = np.nonzero(rows)
+        ones = np.ones(len(mentions), np.float32)
+        blocks.append(sparse.csr_matrix((ones, (mentions, rows[mentions, places])), (len(rows), vocabulary.size)))
+    return sparse.vstack(blocks, format="csr")

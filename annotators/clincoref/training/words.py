@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-from gensim.models import Word2Vec
+from scipy.linalg import orthogonal_procrustes
 
 from clincoref.coref.knowledge import GROUPS, quantised, unit_length, verb_context
 from clincoref.coref.mention import Mention
 from clincoref.coref.weights import Array, Weights
 from clincoref.errors import SetupError
 from clincoref.text.segmenter import Segmenter
+from clincoref.training.progress import progress
 
 _DIMENSIONS = 200
 _FEWEST_NOTES = 4
@@ -34,11 +35,34 @@ def fit_words(
     return Weights({"words": words, "contexts": contexts}, {"vectors": vectors, "preferences": preferences})
 
 
+def extend_words(known: Weights, learnt: Weights) -> Weights:
+    """Add the new words, turned into the known space, so that a resolver trained in that space can read them."""
+    rows = {word: row for row, word in enumerate(known.description["words"])}
+    words = learnt.description["words"]
+    shared = np.array([word in rows for word in words])
+    if shared.sum() < _DIMENSIONS:
+        raise SetupError(f"the raw notes are too few to add words: only {shared.sum()} known words recur in them")
+    old, new = (unit_length(weights.arrays["vectors"].astype(np.float32)) for weights in (known, learnt))
+    turn = orthogonal_procrustes(new[shared], old[[rows[word] for word in words if word in rows]])[0]
+    vectors = np.vstack([known.arrays["vectors"], quantised(new[~shared] @ turn)])
+    preferences = {
+        context: row
+        for description, arrays in (known, learnt)
+        for context, row in zip(description["contexts"], arrays["preferences"], strict=True)
+    }
+    return Weights(
+        {"words": [*rows, *(word for word in words if word not in rows)], "contexts": list(preferences)},
+        {"vectors": vectors, "preferences": np.array([*preferences.values()], np.float32).reshape(-1, len(GROUPS))},
+    )
+
+
 def _vectors(texts: Sequence[str], stem: Callable[[str], str], seed: int) -> tuple[list[str], Array]:
+    from gensim.models import Word2Vec  # slow to import, and most training keeps the vectors that it has
+
     segmenter = Segmenter()
     sentences: dict[tuple[str, ...], None] = {}  # each once, or boilerplate would outweigh the rest
     notes_with: Counter[str] = Counter()
-    for text in texts:
+    for text in progress(texts, "reading words"):
         own = [
             tuple(sys.intern(stem(text[begin:end].lower())) for begin, end in segmenter.tokens(text, *span))
             for span in segmenter.sentences(text, 0, len(text))
