@@ -7,6 +7,8 @@ from pathlib import Path
 from clincoref.cli.options import add_pipeline_options, chosen_pipeline
 from clincoref.errors import SetupError
 
+HOLDS_WORDS = "warning: a model holds words from the notes that it was trained on. Guard it as you guard them"
+
 log = logging.getLogger(__name__)
 
 
@@ -67,7 +69,7 @@ def main(arguments: argparse.Namespace) -> int:
             trainer.fit(folder, examples, recipe, trainer.examples(dev, xmi) if dev else [], words)
         else:
             trainer.copy(folder, words)
-    log.warning("warning: the model holds words from the notes that it was trained on. Guard it as you guard them")
+    log.warning(HOLDS_WORDS)
     print(f"To use it: clincoref run INPUT OUTPUT --pipeline {arguments.output / PIPER}")
     return 0
 

@@ -24,7 +24,7 @@ def partition_mentions(scorer: Scorer) -> list[Link]:
     values, antecedents = np.concatenate([s.gains for s in scored]), np.concatenate([s.antecedents for s in scored])
     gains = sparse.csr_matrix((values, antecedents, starts), (scorer.count, scorer.count))
     labels = connected_components(gains > 0, directed=False)[1]
-    links = []
+    links: list[Link] = []
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members = np.flatnonzero(labels == label)
         lower = gains[members][:, members].toarray()

@@ -17,9 +17,7 @@ from clincoref.errors import SetupError, unknown
 
 _ANAPHOR_TESTS = {
     "anaphor_definite": lambda p: p.anaphor("is_definite") | p.anaphor("is_demonstrative"),
-    "anaphor_indefinite": lambda p: np.array(p.columns.raw("determiner"))[p.anaphors] == "indefinite",
     "anaphor_time": lambda p: p.anaphor("is_time"),
-    "anaphor_modifies": lambda p: p.anaphor("label") == "nn",
     "heading": lambda p: p.anaphor("in_heading") | p.antecedent("in_heading"),
 }
 _TESTS = PAIR_FEATURES | _ANAPHOR_TESTS

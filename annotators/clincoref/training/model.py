@@ -15,8 +15,7 @@ from clincoref.coref.knowledge import Knowledge
 from clincoref.coref.mention import Mention
 from clincoref.coref.salience import SalienceModel
 from clincoref.coref.weights import Weights, load_weights, save_weights
-from clincoref.corpora.notes import Note, some_of
-from clincoref.corpora.xmi_writer import add_markables
+from clincoref.corpora.notes import Note
 from clincoref.engine.descriptor import Descriptor
 from clincoref.engine.pipeline import Pipeline
 from clincoref.errors import NoteError, SetupError
@@ -31,7 +30,7 @@ from clincoref.training.linear import fit_salience
 from clincoref.training.progress import progress
 from clincoref.training.recipe import Recipe
 from clincoref.training.retrofit import retrofit
-from clincoref.training.sources import patterns_fail
+from clincoref.training.sources import mark_gold_mentions, patterns_fail, require_labels
 from clincoref.training.tuning import fit_resolver
 from clincoref.training.words import extend_words, fit_words
 
@@ -90,16 +89,15 @@ class Trainer:
         try:
             root, _ = markup.parse(xmi.read_bytes()) if xmi else markup.from_text(note.text)
             cas = Reader(root, self._upstream.typesystem, ["uima.cas.TOP"]).cas
-            if self.gold_markables and not cas.select(types.MARKABLE):
-                add_markables(cas, note)
+            if self.gold_markables and note.chains is not None:
+                mark_gold_mentions(cas, note)
             return self._upstream.process(cas)
         except NoteError as error:
             raise SetupError(f"note {note.id!r}: {error}") from None
 
     def examples(self, notes: Sequence[Note], xmi: Mapping[str, Path] | None = None) -> list[Example]:
         """`xmi` gives the file that a text came from."""
-        if unlabelled := [note.id for note in notes if note.chains is None]:
-            raise SetupError(f"notes with no labels: {some_of(unlabelled)}. Raw notes go after --text")
+        require_labels(notes)
         log.info("annotating %d labelled notes", len(notes))
         examples = [
             label(table, note.chains or [])

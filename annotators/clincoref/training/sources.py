@@ -1,14 +1,18 @@
-"""What a corpus brings besides its texts and chains: layers in its XMI, and its own way of chaining people."""
+"""What a corpus brings besides its texts and chains: layers in its XMI, markables, and its own way with people."""
 
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cassis import Cas
+
+from clincoref.cas import types
+from clincoref.cas.access import add, remove, select
 from clincoref.cas.xmi import markup
 from clincoref.coref.person_chains import chain_people
 from clincoref.coref.persons import PersonFinder
-from clincoref.corpora.notes import Note
+from clincoref.corpora.notes import Note, some_of, text_order
 from clincoref.errors import NoteError, SetupError
 from clincoref.evaluation.metrics import conll_score
 from clincoref.training.examples import NO_CHAIN, Example
@@ -32,6 +36,21 @@ def xmi_by_text(corpora: Iterable[Path]) -> dict[str, Path]:
     if found:
         log.info("%d notes are in XMI, so the layers that they have are reused, as in a run", len(found))
     return found
+
+
+def mark_gold_mentions(cas: Cas, note: Note) -> None:
+    """Leave exactly the note's mentions as Markables. Those that its XMI has keep their attributes."""
+    gold = {mention.span for chain in note.chains or [] for mention in chain.mentions}
+    present = select(cas, types.MARKABLE)
+    remove(cas, [markable for markable in present if (markable.begin, markable.end) not in gold])
+    for begin, end in sorted(gold - {(markable.begin, markable.end) for markable in present}, key=text_order):
+        add(cas, types.MARKABLE, begin=begin, end=end)
+
+
+def require_labels(notes: Sequence[Note]) -> list[Note]:
+    if unlabelled := [note.id for note in notes if note.chains is None]:
+        raise SetupError(f"notes with no labels: {some_of(unlabelled)}. Raw notes can only be `train`'s --text")
+    return list(notes)
 
 
 def without_texts_of(held_out: Sequence[Note], notes: Sequence[Note]) -> list[Note]:

@@ -17,7 +17,7 @@ from clincoref.training.ranker import fit_ranking
 from clincoref.training.recipe import Recipe
 
 _CHOICES_OF_C = (0.01, 0.1, 1.0)
-_THRESHOLDS = (0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7)
+_THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7)
 _STRIDE = 5
 _FEWEST_TO_SLICE = 25
 
@@ -41,7 +41,8 @@ def fit_resolver(
     everything = np.ones(len(examples), bool)
     rest = everything if dev or len(examples) < _FEWEST_TO_SLICE else np.arange(1, len(examples) + 1) % _STRIDE > 0
     judge = _Judge(dev or [*compress(examples, ~rest)], knowledge, recipe)
-    c, threshold = _CHOICES_OF_C[-1], recipe.threshold
+    # Untuned, the notes are few: alone they need the highest C, and added to a model they should move it little.
+    c, threshold = _CHOICES_OF_C[1 if start else -1], recipe.threshold
     weights = None
     if not judge.notes:
         log.info("too few notes to spare any for tuning, so the usual settings stand; --dev names others to tune on")
@@ -71,7 +72,8 @@ class _Judge:
 
     def best_threshold(self, weights: Weights) -> float:
         """Of equals, the nearest to the usual one."""
-        thresholds = sorted(_THRESHOLDS, key=lambda threshold: abs(threshold - weights.description["threshold"]))
+        usual = weights.description["threshold"]
+        thresholds = sorted({usual, *_THRESHOLDS}, key=lambda threshold: (abs(threshold - usual), threshold))
         return _best("threshold", {threshold: self._score(weights, threshold) for threshold in thresholds})
 
     def _score(self, weights: Weights, threshold: float | None) -> float:
