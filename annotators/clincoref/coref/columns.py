@@ -68,7 +68,7 @@ class Columns:
         self.mentions = mentions
         self._knowledge = knowledge
         self._made: dict[Hashable, Any] = {}
-        self._codes: dict[Hashable, int] = {"": 0}
+        self._codes: dict[Hashable, int] = {"": 0, frozenset(): 0}
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -85,7 +85,7 @@ class Columns:
         return self._made["values", name]
 
     def codes(self, name: str) -> Array:
-        """A column of strings as numbers that are equal where the strings are, and 0 for the empty string."""
+        """A column of strings or sets as numbers that are equal where those are, and 0 where empty."""
         if ("codes", name) not in self._made:
             codes = self._codes
             self._made["codes", name] = np.array([codes.setdefault(value, len(codes)) for value in self.raw(name)])

@@ -13,10 +13,24 @@ class Link(NamedTuple):
     evidence: tuple[str, ...]
 
 
+class Verdict(NamedTuple):
+    """Why a mention is, or is not, in an earlier one's chain."""
+
+    linked: bool
+    confidence: float
+    reason: str
+    evidence: tuple[str, ...]
+    """What spoke for a link that was made, or against one that was not."""
+
+
 # Features that mean something to a reader, to be named as a link's reason.
 EVIDENCE = (
     *("same_string", "same_head", "shared_concept", "anaphor_is_broader", "anaphor_is_narrower", "acronym"),
     *("apposition", "bracketed", "same_side", "same_site", "same_size", "same_item", "previous_sentence"),
+)
+DOUBTS = (
+    *("other_group", "other_concept", "disjoint_modifiers", "other_nearby_side", "other_site", "other_size"),
+    *("other_label", "other_item", "other_nearby_time", "other_ordinal", "nested", "conjunct"),
 )
 
 

@@ -138,6 +138,7 @@ ADDED: dict[str, dict[str, Feature]] = {
         "other_label": lambda p: p.disjoint("labels"),
         "same_ordinal": lambda p: p.same("ordinal"),
         "agree_ordinal": lambda p: p.agree("ordinal"),
+        "other_ordinal": lambda p: p.differ("ordinal"),
         "same_item": lambda p: p.same("item"),
         "other_item": lambda p: p.differ("item"),
     },

@@ -11,9 +11,12 @@ from clincoref.cas.records import write_record
 from clincoref.coref.columns import Columns
 from clincoref.coref.families import PRONOUN_RULES, DecoderName, Method, Resolves, decoder_of, trained_resolver
 from clincoref.coref.knowledge import Knowledge
-from clincoref.coref.links import chains_of
+from clincoref.coref.links import Verdict, chains_of
+from clincoref.coref.mention import Mention
 from clincoref.coref.mention_features import MENTION_FEATURES
+from clincoref.coref.numbers import NUMBER_FEATURES
 from clincoref.coref.pair_features import PAIR_FEATURES
+from clincoref.coref.ranking import RankingResolver
 from clincoref.coref.sieve import Sieve
 from clincoref.coref.weights import DEFAULT_MODEL, load_weights, require_features
 from clincoref.engine.parameters import parameter
@@ -71,13 +74,14 @@ class Resolver(MentionStage):
             )
         require_features(self.model, self.description["pair_features"], PAIR_FEATURES)
         require_features(self.model, self.description["vocabulary"], MENTION_FEATURES)
+        require_features(self.model, self.description.get("numbers", ()), NUMBER_FEATURES)
         if self._knowledge.version != self.description["words"]:
             raise SetupError(f"{self.model}: the resolver was trained with other word vectors than those beside it")
         return trained_resolver(weights, method, self.decoder or self.description.get("decoder"))
 
     def process(self, cas: Cas) -> None:
         remove_chains(cas, select_chains(cas), singletons=True)
-        mentions = [m for m in self.mention_table(cas) if not m.person or self.description.get("people")]
+        mentions = self._mentions(cas)
         links = list(self._resolver.resolve(Columns(mentions, self._knowledge), self._threshold)) if mentions else []
         record = {"model": f"{self.description['method']} {self.description['version']}"}
         for chain in chains_of(links):
@@ -88,6 +92,20 @@ class Resolver(MentionStage):
                 anaphor = mentions[link.anaphor]
                 record[reason_key(anaphor.begin, anaphor.end)] = " ".join(link.evidence) or "context"
         write_record(cas, "resolver", record)
+
+    def explain(self, cas: Cas, first: tuple[int, int], second: tuple[int, int]) -> Verdict:
+        """Why the later of two markables did or did not join the chain of the earlier."""
+        if not isinstance(self._resolver, RankingResolver):
+            raise SetupError(f"only the method 'network' explains itself, not '{self.description['method']}'")
+        mentions = self._mentions(cas)
+        places = {(mention.begin, mention.end): index for index, mention in enumerate(mentions)}
+        if first == second or first not in places or second not in places:
+            raise SetupError("expected the spans of two markables that are not people, in a CAS that was resolved")
+        antecedent, anaphor = sorted((places[first], places[second]))
+        return self._resolver.explain(Columns(mentions, self._knowledge), self._threshold, anaphor, antecedent)
+
+    def _mentions(self, cas: Cas) -> list[Mention]:
+        return [mention for mention in self.mention_table(cas) if not mention.person or self.description.get("people")]
 
 
 def reason_key(begin: int, end: int) -> str:
