@@ -4,15 +4,21 @@ cassis holds any two feature structures of one type equal. Compare them with `is
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from cassis import Cas
+from cassis.typesystem import Annotation, AnnotationBase
+from sortedcontainers import SortedKeyList
 
 # Feature structures have classes made at run time from the type system.
 FS: TypeAlias = Any
 
 _OPAQUE = ("uima.cas.NULL", "uima.cas.TOP")
+# cassis' own order, without its call into Python for each key.
+_INDEX_ORDER = attrgetter("begin", "end", "xmiID")
 
 
 def select(cas: Cas, *type_names: str) -> list[FS]:
@@ -38,10 +44,49 @@ def create(cas: Cas, type_name: str, **features: Any) -> FS:
     return cas.typesystem.get_type(type_name)(**features)
 
 
+def maker(cas: Cas, type_name: str) -> Callable[..., FS]:
+    """`create` for a loop."""
+    return type(create(cas, type_name))
+
+
 def add(cas: Cas, type_name: str, **features: Any) -> FS:
     structure = create(cas, type_name, **features)
     cas.add(structure)
     return structure
+
+
+def add_all(cas: Cas, structures: Sequence[FS]) -> None:
+    """`add` for many new structures, in a third of the time. cassis has no public way to sort only once."""
+    next_id = cas._xmi_id_generator.generate_id
+    for structure in structures:
+        structure.xmiID = next_id()
+    adopt(cas, structures)
+    index_all(cas, structures)
+
+
+def adopt(cas: Cas, structures: Iterable[FS]) -> None:
+    """Give annotations the view's sofa."""
+    sofa = cas.get_sofa()
+    for structure in structures:
+        if isinstance(structure, AnnotationBase):
+            structure.sofa = sofa
+
+
+def index_all(cas: Cas, structures: Iterable[FS]) -> None:
+    """Index structures that have their ids and sofas."""
+    indexes = cas._current_view.type_index
+    for type_name, group in by_type(structures).items():
+        if isinstance(group[0], Annotation):
+            indexes[type_name] = SortedKeyList([*indexes.get(type_name, ()), *group], key=_INDEX_ORDER)
+        else:
+            indexes[type_name].update(group)
+
+
+def by_type(structures: Iterable[FS]) -> dict[str, list[FS]]:
+    groups = defaultdict(list)
+    for structure in structures:
+        groups[structure.type.name].append(structure)
+    return groups
 
 
 def remove(cas: Cas, structures: Iterable[FS]) -> None:

@@ -46,6 +46,8 @@ RELATION_ARGUMENT = PREFIX + "relation.RelationArgument"
 PAIRS = PREFIX + "util.Pairs"
 PAIR = PREFIX + "util.Pair"
 DOCUMENT_ID = PREFIX + "structured.DocumentID"
+METADATA = PREFIX + "structured.Metadata"
+SOURCE_DATA = PREFIX + "structured.SourceData"
 
 # Every concept mention is one of these two, or of a subtype.
 CONCEPT_MENTIONS = (EVENT_MENTION, ENTITY_MENTION)

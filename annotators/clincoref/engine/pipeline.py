@@ -1,15 +1,17 @@
 """A checked sequence of annotators, and the one path from XMI to XMI."""
 
+import gc
 import logging
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
+from typing import Protocol, runtime_checkable
 
 from cassis import Cas, TypeSystem
-from lxml import etree
 
 from clincoref.cas import types
 from clincoref.cas.memo import forget, remembering
@@ -41,6 +43,25 @@ class Statistics:
     replaced: Counter[str]
     undeclared: set[str]
     seconds: dict[str, float]
+
+
+@runtime_checkable
+class _Lazy(Protocol):
+    """An annotator with a model that only raw text needs."""
+
+    def prepare_for_text(self) -> None: ...
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A note's structures all live until it is done, so looking for garbage among them only costs time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_pipeline(name_or_file: str | Path, options: Mapping[str, str] | None = None) -> Descriptor:
@@ -99,6 +120,13 @@ class Pipeline:
         os.environ.update(descriptor.environment)
         self.annotators = [step.build() for step in descriptor.steps]
 
+    def prepare_for_text(self) -> None:
+        """Load now what the first raw text would otherwise wait for."""
+        for annotator in self.annotators:
+            if isinstance(annotator, _Lazy):
+                annotator.prepare_for_text()
+
+    @_collector_paused()
     def process(self, note: str | Cas) -> Cas:
         """Annotate a CAS in place, or make one from text."""
         if isinstance(note, str):
@@ -111,26 +139,27 @@ class Pipeline:
         self._annotate(cas)
         return cas
 
+    @_collector_paused()
     def process_xmi(self, xmi: bytes) -> tuple[bytes, Statistics]:
         """Annotate XMI. Whatever the annotators do not change comes back as it was."""
         started = perf_counter()
         return self._process_document(*markup.parse(xmi), started)
 
-    def process_text(self, text: str, name: str = "") -> tuple[bytes, Statistics]:
-        """Annotate text, giving XMI whose DocumentID is `name`."""
+    @_collector_paused()
+    def process_text(self, text: str, name: str = "", patient: str = "", date: str = "") -> tuple[bytes, Statistics]:
+        """Annotate text, giving XMI whose DocumentID is `name`, and whose Metadata holds `patient` and `date`."""
         started = perf_counter()
         self._check_text(text)
-        return self._process_document(*markup.from_text(text, name), started)
+        return self._process_document(*markup.from_text(text, name, patient, date), started)
 
+    @_collector_paused()
     def process_delta(self, xmi: bytes, typesystem: TypeSystem, view: str = markup.INITIAL_VIEW) -> bytes:
         """Annotate one view of a live Java CAS, giving only what changed."""
         reader = self._read(markup.parse(xmi)[0], typesystem)
         if view not in (names := [sofa.sofaID for sofa in reader.cas.sofas]):
             raise NoteError(unknown("view", view, names))
         self._annotate(reader.cas.get_view(view))
-        writer = Writer(reader)
-        writer.write()
-        return etree.tostring(writer.delta.extract(reader.root), xml_declaration=True, encoding="UTF-8")
+        return Writer(reader).delta()
 
     def _read(self, root: Element, typesystem: TypeSystem) -> Reader:
         for sofa in root.iterchildren(markup.SOFA):
@@ -143,12 +172,12 @@ class Pipeline:
         read = perf_counter()
         views = self._annotate(reader.cas)
         analysed = perf_counter()
-        replaced = Writer(reader).write()
-        xmi = etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8")
+        writer = Writer(reader)
+        xmi = writer.document()
         tokens = sum(len(view.select(types.TOKEN)) - len(view.select(types.NEWLINE_TOKEN)) for view in views)
         chains = sum(len(view.select(types.CHAIN)) for view in views)
         seconds = {"reading": read - started, "analysis": analysed - read, "writing": perf_counter() - analysed}
-        return xmi, Statistics(tokens, chains, replaced_characters, replaced, undeclared, seconds)
+        return xmi, Statistics(tokens, chains, replaced_characters, writer.removed, undeclared, seconds)
 
     @remembering()
     def _annotate(self, cas: Cas) -> list[Cas]:

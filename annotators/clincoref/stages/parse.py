@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cassis import Cas
 
 from clincoref.cas import types
-from clincoref.cas.access import FS, add, group_by, remove, select
+from clincoref.cas.access import FS, add, add_all, group_by, maker, remove, select
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES, read_rules
@@ -42,6 +42,9 @@ class Parse(Annotator):
         self._labels = read_rules(self.labels)
         # Ours is loaded when a note first needs it, which parsed XMI never does. Any other is checked now.
         self._spacy = None if self.parser == SHIPPED_PARSER else self._load_parser()
+
+    def prepare_for_text(self) -> None:
+        self._spacy = self._spacy or self._load_parser()
 
     def _load_parser(self) -> "Parser":
         from clincoref.text.parser import Parser
@@ -79,11 +82,14 @@ class Parse(Annotator):
 
     def _add_tokens(self, cas: Cas, sentences: list[FS]) -> None:
         text = cas.sofa_string
-        spans = {span for sentence in sentences for span in self._segmenter.tokens(text, sentence.begin, sentence.end)}
-        spans.update(line_break.span() for line_break in _LINE_BREAK.finditer(text))
-        for number, (begin, end) in enumerate(sorted(spans)):
+        spans = [span for sentence in sentences for span in self._segmenter.tokens(text, sentence.begin, sentence.end)]
+        spans += (line_break.span() for line_break in _LINE_BREAK.finditer(text))
+        makers = cache(partial(maker, cas))
+        tokens = []
+        for number, (begin, end) in enumerate(dict.fromkeys(sorted(spans))):
             type_name, features = _token_type(text[begin:end])
-            add(cas, type_name, begin=begin, end=end, tokenNumber=number, **features)
+            tokens.append(makers(type_name)(begin=begin, end=end, tokenNumber=number, **features))
+        add_all(cas, tokens)
 
     def _add_trees(self, cas: Cas, sentences: list[Sequence[FS]]) -> None:
         if not sentences:
@@ -92,14 +98,16 @@ class Parse(Annotator):
         forms = [[text[token.begin : token.end] for token in tokens] for tokens in sentences]
         self._spacy = self._spacy or self._load_parser()
         analyses = zip(*self._spacy.analyse(forms), strict=True)
-        make_node = cas.typesystem.get_type(types.DEPENDENCY_NODE)
+        make_node = maker(cas, types.DEPENDENCY_NODE)
+        trees: list[FS] = []
         for tokens, words in zip(sentences, forms, strict=True):
-            root = add(cas, types.DEPENDENCY_NODE, begin=tokens[0].begin, end=tokens[-1].end, id=0)
+            root = make_node(begin=tokens[0].begin, end=tokens[-1].end, id=0)
             nodes: list[FS] = []
             steps = []
             for token, form, (tag, label, lemma, step) in zip(tokens, words, analyses, strict=False):
                 token.partOfSpeech = token.partOfSpeech or tag
-                node = make_node(begin=token.begin, end=token.end, id=len(nodes) + 1, form=form)
+                node = make_node()
+                node.begin, node.end, node.id, node.form = token.begin, token.end, len(nodes) + 1, form
                 node.lemma, node.deprel = (lemma or form).lower(), self._labels.get(label, label)
                 node.postag = node.cpostag = tag
                 nodes.append(node)
@@ -109,7 +117,8 @@ class Parse(Annotator):
                 node.head = nodes[index + step] if step else root if node is top else top
                 if not step and node is not top:
                     node.deprel = "dep"
-                cas.add(node)
+            trees += [root, *nodes]
+        add_all(cas, trees)
 
 
 @lru_cache(maxsize=50_000)

@@ -9,8 +9,8 @@ from clincoref.cas.xmi.markup import ID, NULL, ROOT, VIEW
 class Delta:
     def __init__(self) -> None:
         self.elements: list[Element] = []
-        """Those that are new or changed."""
-        self.members: dict[int, tuple[set[int], set[int]]] = {}
+        """Those that were parsed and have changed, and new sofas."""
+        self.members: dict[int, tuple[list[int], list[int]]] = {}
         """For each sofa, the ids that its view gained, and those that it lost."""
 
     def extract(self, document: Element) -> Element:
@@ -22,5 +22,5 @@ class Delta:
             view = etree.SubElement(root, VIEW, {"sofa": str(sofa)})
             for attribute, ids in zip(("added_members", "deleted_members"), changes, strict=True):
                 if ids:
-                    view.set(attribute, " ".join(map(str, sorted(ids))))
+                    view.set(attribute, " ".join(map(str, ids)))
         return root

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 
 from cassis import TypeSystem
 from cassis.typesystem import Feature, Type
@@ -26,6 +26,7 @@ def _read_boolean(text: str) -> bool:
 
 _PRIMITIVES: dict[str, tuple[Callable[[str], Any], Callable[[Any], str]]] = {
     "String": (str, str),
+    "FS": (int, str),
     "Boolean": (_read_boolean, _spell_boolean),
     **dict.fromkeys(["Byte", "Short", "Integer", "Long"], (int, str)),
     **dict.fromkeys(["Float", "Double"], (float, _spell_float)),
@@ -43,14 +44,13 @@ class Slot:
     """What it holds one or many of: a primitive's name, or "FS"."""
     holder: str
     """ "Array" or "List" when written inline, "Elements" for an array's own content, "" for a single value."""
+    read: Callable[[str], Any]
+    spell: Callable[[Any], str]
 
-    @property
-    def read(self) -> Callable[[str], Any]:
-        return _PRIMITIVES[self.item][0]
-
-    @property
-    def spell(self) -> Callable[[Any], str]:
-        return _PRIMITIVES[self.item][1]
+    @classmethod
+    def of(cls, feature: Feature, item: str, holder: str) -> Self:
+        attribute = feature.name[:-1] if feature.name in ("type_", "self_") else feature.name
+        return cls(attribute, feature.name, item, holder, *_PRIMITIVES[item])
 
 
 class Layout:
@@ -60,11 +60,8 @@ class Layout:
         self.slots = [_slot(type_, feature) for feature in type_.all_features]
         self.attributes = {ID, *(slot.attribute for slot in self.slots)}
         self.is_annotation = type_.typesystem.is_instance_of(type_, "uima.tcas.Annotation")
-        plain = [slot for slot in self.slots if slot.item != "FS" and not slot.holder]
-        self.readers = {slot.attribute: (slot.name, slot.read) for slot in plain}
-        self.spellers = [slot.spell if slot in plain else None for slot in self.slots]
-        self.references = [slot for slot in self.slots if slot.item == "FS" and not slot.holder]
-        self.collections = [slot for slot in self.slots if slot.holder]
+        self.primitives = {slot.attribute for slot in self.slots if slot.item != "FS" and not slot.holder}
+        self.make = type(type_())
         # Two more names make attrgetter return a tuple even for a type with no features.
         self.values: Callable[[Any], tuple[Any, ...]] = attrgetter(*(slot.name for slot in self.slots), "type", "type")
 
@@ -95,14 +92,13 @@ def layouts_of(typesystem: TypeSystem) -> Layouts:
 
 
 def _slot(owner: Type, feature: Feature) -> Slot:
-    attribute = feature.name[:-1] if feature.name in ("type_", "self_") else feature.name
     if feature.name == "elements" and owner.typesystem.is_array(owner):
-        return Slot(attribute, feature.name, owner.short_name.removesuffix("Array"), "Elements")
+        return Slot.of(feature, owner.short_name.removesuffix("Array"), "Elements")
     kind = feature.rangeType
     while kind.supertype and not kind.name.startswith("uima.cas."):
         kind = kind.supertype
     for holder in ("Array", "List"):
         item = kind.short_name.removesuffix(holder)
-        if item != kind.short_name and item in (*_PRIMITIVES, "FS") and not feature.multipleReferencesAllowed:
-            return Slot(attribute, feature.name, item, holder)
-    return Slot(attribute, feature.name, kind.short_name if kind.short_name in _PRIMITIVES else "FS", "")
+        if item != kind.short_name and item in _PRIMITIVES and not feature.multipleReferencesAllowed:
+            return Slot.of(feature, item, holder)
+    return Slot.of(feature, kind.short_name if kind.short_name in _PRIMITIVES else "FS", "")

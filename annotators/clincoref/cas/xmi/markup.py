@@ -1,6 +1,8 @@
 """XMI as XML: names, parsing, and the characters that XML 1.0 cannot hold."""
 
 import re
+from collections.abc import Iterable
+from uuid import uuid4
 
 from lxml import etree
 
@@ -13,9 +15,9 @@ CAS = "http:///uima/cas.ecore"
 ROOT, ID = f"{{{XMI}}}XMI", f"{{{XMI}}}id"
 NULL, SOFA, VIEW = f"{{{CAS}}}NULL", f"{{{CAS}}}Sofa", f"{{{CAS}}}View"
 INITIAL_VIEW = "_InitialView"
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _NO_NAMESPACE = "uima.noNamespace."
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:0*(\d{1,5})|x0*([0-9a-fA-F]{1,4}));")
 
 
@@ -34,7 +36,7 @@ def parse(data: bytes) -> tuple[Element, int]:
 
     def permitted(reference: re.Match[bytes]) -> bytes:
         nonlocal replaced
-        if _FORBIDDEN.match(chr(int(reference[1]) if reference[1] else int(reference[2], 16))):
+        if FORBIDDEN.match(chr(int(reference[1]) if reference[1] else int(reference[2], 16))):
             replaced += 1
             return b" "
         return reference[0]
@@ -57,34 +59,55 @@ def parse(data: bytes) -> tuple[Element, int]:
     return root, replaced
 
 
-def from_text(text: str, name: str = "") -> tuple[Element, int]:
+def serialize(root: Element, additions: str) -> bytes:
+    """The document with `additions`, which are XML already, after its structures and before its views."""
+    place = etree.Comment(uuid4().hex)
+    root.extend([place, *root.findall(VIEW)])
+    xml = etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8")
+    before, _, after = xml.rpartition(etree.tostring(place))
+    root.remove(place)
+    return b"".join([before, additions.encode(), after])
+
+
+def from_text(text: str, name: str = "", patient: str = "", date: str = "") -> tuple[Element, int]:
     """The XMI of a bare note, and the number of forbidden characters that became spaces."""
-    text, replaced = _FORBIDDEN.subn(" ", text)
+    text, replaced = FORBIDDEN.subn(" ", text)
     root = etree.Element(ROOT, {f"{{{XMI}}}version": "2.0"}, nsmap={"xmi": XMI, "cas": CAS})
-    indexed = {"uima.tcas.DocumentAnnotation": {"sofa": "1", "begin": "0", "end": _units(text), "language": "en"}}
+    structures = {"uima.tcas.DocumentAnnotation": {"sofa": "1", "begin": "0", "end": _units(text), "language": "en"}}
     if name:
-        indexed[types.DOCUMENT_ID] = {"documentID": _FORBIDDEN.sub(" ", name)}
-    declare_namespaces(root, [tag_of(type_name) for type_name in indexed])
+        structures[types.DOCUMENT_ID] = {"documentID": name}
+    if patient or date:
+        structures[types.METADATA] = {"patientIdentifier": patient, "sourceData": date and str(len(structures) + 3)}
+    members = " ".join(str(number + 2) for number in range(len(structures)))
+    if date:
+        structures[types.SOURCE_DATA] = {"sourceOriginalDate": date}
+    declare_namespaces(root, map(tag_of, structures))
     etree.SubElement(root, NULL, {ID: "0"})
-    members = [str(number + 2) for number in range(len(indexed))]
-    for number, (type_name, features) in zip(members, indexed.items(), strict=True):
-        etree.SubElement(root, tag_of(type_name), {ID: number, **features})
+    for number, (type_name, features) in enumerate(structures.items(), 2):
+        values = {feature: FORBIDDEN.sub(" ", value) for feature, value in features.items() if value}
+        etree.SubElement(root, tag_of(type_name), {ID: str(number), **values})
     sofa = {ID: "1", "sofaNum": "1", "sofaID": INITIAL_VIEW, "mimeType": "text", "sofaString": text}
     etree.SubElement(root, SOFA, sofa)
-    etree.SubElement(root, VIEW, {"sofa": "1", "members": " ".join(members)})
+    etree.SubElement(root, VIEW, {"sofa": "1", "members": members})
     return root, replaced
 
 
-def declare_namespaces(root: Element, tags: list[str]) -> None:
-    """Declare the tags' namespaces once, on the root, under the prefixes that UIMA would choose."""
+def declare_namespaces(root: Element, tags: Iterable[str]) -> dict[str, str]:
+    """Declare the tags' namespaces on the root, as UIMA would, and give each tag's prefixed name."""
     declared = {prefix: namespace for prefix, namespace in root.nsmap.items() if prefix}
-    for namespace in (tag[1:].partition("}")[0] for tag in tags):
-        if namespace not in declared.values():
+    prefixes = {namespace: prefix for prefix, namespace in declared.items()}
+    names = {}
+    for tag in tags:
+        namespace, _, name = tag[1:].partition("}")
+        if namespace not in prefixes:
             stem = namespace.removesuffix(".ecore").rpartition("/")[2]
             numbered = (f"{stem}{number}" for number in range(2, len(declared) + 3))
-            declared[next(prefix for prefix in (stem, *numbered) if prefix not in declared)] = namespace
+            prefixes[namespace] = next(prefix for prefix in (stem, *numbered) if prefix not in declared)
+            declared[prefixes[namespace]] = namespace
+        names[tag] = f"{prefixes[namespace]}:{name}"
     if not declared.keys() <= root.nsmap.keys():
         etree.cleanup_namespaces(root, top_nsmap=declared, keep_ns_prefixes=list(declared))
+    return names
 
 
 def _units(text: str) -> str:

@@ -1,13 +1,14 @@
 """Loading chosen types from parsed XMI into a cassis CAS."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from cassis import Cas, TypeSystem
 from cassis.cas import IdGenerator
 
-from clincoref.cas.access import FS, create, make_list, values_of
+from clincoref.cas.access import FS, adopt, create, index_all, make_list, values_of
 from clincoref.cas.uima_xml import Element
 from clincoref.cas.xmi.layout import Layout, Slot, layouts_of
 from clincoref.cas.xmi.markup import ID, INITIAL_VIEW, NULL, SOFA, VIEW, type_name_of
@@ -16,13 +17,20 @@ from clincoref.errors import NoteError
 
 
 class Loaded(NamedTuple):
-    """A structure as it was read, against which changes are found."""
+    """Structures of one type with their values as read, against which changes are found."""
 
-    structure: FS
-    element: Element
     layout: Layout
-    values: tuple[Any, ...]
-    contents: list[list[Any]]
+    structures: list[FS]
+    rows: list[tuple[Any, ...]]
+
+
+class Collection(NamedTuple):
+    """What an array or list held when it was read."""
+
+    owner: FS
+    layout: Layout
+    slot: Slot
+    items: list[Any]
 
 
 class Reader:
@@ -32,41 +40,45 @@ class Reader:
         self.root = root
         self.layouts = layouts_of(typesystem)
         # Apart, as in cassis: some writers give a sofa the id of an annotation.
-        self.sofas = _by_id(root.iterchildren(SOFA))
-        self.elements = _by_id(element for element in root.iterchildren("*") if element.tag != SOFA)
+        self.sofas = _by_id(list(root.iterchildren(SOFA)))
+        self.elements = _by_id([element for element in root.iterchildren("*") if element.tag != SOFA])
         self.cas = Cas(typesystem)
         # cassis has no public way to say where new ids start. Every view shares this generator.
         self.ids = self.cas._xmi_id_generator = IdGenerator(max(chain(self.elements, self.sofas), default=0) + 1)
         self.loaded: list[Loaded] = []
+        self.collections: list[Collection] = []
         self.members: dict[int, list[int]] = {}
         """For each sofa, the ids that its view lists."""
         self.indexed: dict[int, set[int]] = {}
         """Those of them that are in the CAS."""
 
         self._structures: dict[int, FS] = {0: None}
-        self._unlinked: list[tuple[FS, Element, Layout]] = []
+        self._blank: defaultdict[Layout, list[FS]] = defaultdict(list)
         self._offsets: dict[int, Offsets] = {}
-        self._views = views = self._load_sofas()
+        self._features = _features_by_tag(list(self.elements.values()))
+        views = self._load_sofas()
+        self._sofas = {number: view.get_sofa() for number, view in views.items()}
         for view in root.iterchildren(VIEW):
             self._list_members(view)
         wanted = self.layouts.tags_below(frozenset(type_names))
         for sofa, members in self.members.items():
-            chosen = [number for number in dict.fromkeys(members) if self.elements[number].tag in wanted]
-            self.indexed[sofa] = set(chosen)
-            views[sofa].add_all([self._structure(number) for number in chosen])
-        while self._unlinked:
-            self._link(*self._unlinked.pop())
+            self.indexed[sofa] = {number for number in members if self.elements[number].tag in wanted}
+        chosen = {sofa: list(map(self._structure, sorted(numbers))) for sofa, numbers in self.indexed.items()}
+        for sofa, structures in chosen.items():
+            adopt(views[sofa], structures)
+        while self._blank:
+            self._fill(*self._blank.popitem())
+        for sofa, structures in chosen.items():
+            index_all(views[sofa], structures)
 
     def undeclared(self) -> set[str]:
         """The types, and the features as `Type:feature`, that the file has and the type system lacks."""
-        shapes = {(element.tag, *element.keys()) for element in self.elements.values()}
-        shapes |= {(element.tag, part.tag) for element in self.elements.values() for part in element.iterchildren("*")}
         names = set()
-        for tag, *attributes in (map(str, shape) for shape in shapes):
+        for tag, features in self._features.items():
             if (layout := self.layouts.of_tag(tag)) is None:
                 names.add(type_name_of(tag))
             elif tag != NULL:
-                names.update(f"{layout.type.name}:{name}" for name in attributes if name not in layout.attributes)
+                names.update(f"{layout.type.name}:{name}" for name in features - layout.attributes)
         return names
 
     def _load_sofas(self) -> dict[int, Cas]:
@@ -79,18 +91,20 @@ class Reader:
             view = self.cas if name == INITIAL_VIEW else self.cas.create_view(name, xmiID=0)
             sofa = view.get_sofa()
             sofa.xmiID, sofa.sofaNum = _number(element.get(ID), element), _number(element.get("sofaNum", "1"), element)
-            sofa.sofaString, sofa.mimeType, sofa.sofaURI = map(element.get, ("sofaString", "mimeType", "sofaURI"))
+            text, sofa.mimeType, sofa.sofaURI = map(element.get, ("sofaString", "mimeType", "sofaURI"))
             views[sofa.xmiID] = view
             if sofa.xmiID not in self.elements:
                 self._structures[sofa.xmiID] = sofa
             self.members[sofa.xmiID] = []
-            if sofa.sofaString is not None:
-                self._offsets[sofa.xmiID] = Offsets(sofa.sofaString)
+            if text is not None:
+                offsets = self._offsets[sofa.xmiID] = Offsets(text)
+                # cassis' setter builds two tables with an entry a character, which most texts do not need.
+                setattr(sofa, "sofaString" if offsets.differ else "_sofaString", text)
         return views
 
     def _list_members(self, view: Element) -> None:
         sofa = _number(view.get("sofa"), view)
-        members = [_number(member, view) for member in view.get("members", "").split()]
+        members = _numbers(view.get("members", "").split(), repeat(view))
         if sofa not in self.members:
             raise NoteError(f"a view belongs to the sofa {sofa}, which does not exist")
         if missing := set(members) - self.elements.keys():
@@ -98,43 +112,58 @@ class Reader:
         self.members[sofa] += members
 
     def _structure(self, number: int) -> FS:
-        """The structure with this id, with its plain values. Its references are filled in later."""
+        """The structure with this id. It is blank until `_fill` comes to it."""
         if number in self._structures:
             return self._structures[number]
-        element = self.elements[number]
-        layout = self.layouts.of_tag(str(element.tag))
-        if layout is None:
-            return self._structures.setdefault(number, create(self.cas, "uima.cas.TOP", xmiID=number))
-        features = {}
-        readers = layout.readers
-        for attribute, text in element.items():
-            if reader := readers.get(attribute):
-                try:
-                    features[reader[0]] = reader[1](text)
-                except ValueError:
-                    raise NoteError(f"{_describe(element)}: the feature '{attribute}' is not a number") from None
-        structure = self._structures[number] = layout.type(xmiID=number, **features)
-        if layout.is_annotation and (offsets := self._offsets.get(_number(element.get("sofa", "0"), element))):
-            if not 0 <= structure.begin <= structure.end <= offsets.length:
-                raise NoteError(f"{_describe(element)}: its offsets are reversed or outside the text")
-            if offsets.differ:
-                structure.begin, structure.end = offsets.to_points(structure.begin, structure.end)
-        self._unlinked.append((structure, element, layout))
+        layout = self.layouts.of_tag(str(self.elements[number].tag))
+        structure = self._structures[number] = layout.make() if layout else create(self.cas, "uima.cas.TOP")
+        structure.xmiID = number
+        if layout:
+            self._blank[layout].append(structure)
         return structure
 
-    def _link(self, structure: FS, element: Element, layout: Layout) -> None:
+    def _fill(self, layout: Layout, structures: list[FS]) -> None:
+        """A feature at a time, and only those that the file uses: most of a cTAKES type's are never set."""
+        pairs = [(structure, self.elements[structure.xmiID]) for structure in structures]
+        for slot in layout.slots:
+            if slot.attribute in self._features[layout.tag]:
+                self._fill_feature(layout, slot, pairs)
+        if layout.is_annotation:
+            self._convert_offsets(structures)
+        self.loaded.append(Loaded(layout, structures, list(map(layout.values, structures))))
+
+    def _fill_feature(self, layout: Layout, slot: Slot, pairs: list[tuple[FS, Element]]) -> None:
+        name, attribute = slot.name, slot.attribute.encode()
         try:
-            for slot in layout.references:
-                if text := element.get(slot.attribute):
-                    target = self._views[int(text)].get_sofa() if slot.name == "sofa" else self._structure(int(text))
-                    setattr(structure, slot.name, target)
-            for slot in layout.collections:
-                setattr(structure, slot.name, self._collection(element, slot))
+            if slot.holder:
+                for structure, element in pairs:
+                    if (collection := self._collection(element, slot)) is not None:
+                        setattr(structure, name, collection)
+                        self.collections.append(Collection(structure, layout, slot, items_in(collection)))
+            elif slot.item == "FS":
+                find = self._sofas.__getitem__ if name == "sofa" else self._structure
+                for structure, element in pairs:
+                    if text := element.get(attribute):
+                        setattr(structure, name, find(int(text)))
+            else:
+                read = slot.read
+                for structure, element in pairs:
+                    if (text := element.get(attribute)) is not None:
+                        setattr(structure, name, read(text))
         except KeyError as error:
             raise NoteError(f"{_describe(element)}: it refers to the id {error}, which does not exist") from None
         except ValueError:
-            raise NoteError(f"{_describe(element)}: the feature '{slot.attribute}' is malformed") from None
-        self.loaded.append(Loaded(structure, element, layout, layout.values(structure), contents_of(structure, layout)))
+            fault = "not a number" if slot.attribute in layout.primitives else "malformed"
+            raise NoteError(f"{_describe(element)}: the feature '{slot.attribute}' is {fault}") from None
+
+    def _convert_offsets(self, annotations: list[FS]) -> None:
+        for annotation in annotations:
+            if annotation.sofa is not None and (offsets := self._offsets.get(annotation.sofa.xmiID)):
+                if not 0 <= annotation.begin <= annotation.end <= offsets.length:
+                    where = _describe(self.elements[annotation.xmiID])
+                    raise NoteError(f"{where}: its offsets are reversed or outside the text")
+                if offsets.differ:
+                    annotation.begin, annotation.end = offsets.to_points(annotation.begin, annotation.end)
 
     def _collection(self, element: Element, slot: Slot) -> Any:
         text = element.get(slot.attribute)
@@ -153,23 +182,36 @@ class Reader:
         return values if slot.holder == "Elements" else create(self.cas, f"uima.cas.{slot.item}Array", elements=values)
 
 
-def contents_of(structure: FS, layout: Layout) -> list[list[Any]]:
-    return [items_in(getattr(structure, slot.name)) for slot in layout.collections]
-
-
 def items_in(collection: Any) -> list[Any]:
     """What a slot with many values holds. An array's own content is a plain list."""
     return [] if collection is None else list(collection) if isinstance(collection, list) else values_of(collection)
 
 
-def _by_id(children: Iterable[Element]) -> dict[int, Element]:
-    elements: dict[int, Element] = {}
-    for element in children:
-        if (text := element.get(ID)) is not None and elements.setdefault(
-            _number(text, element), element
-        ) is not element:
-            raise NoteError(f"two elements have the id {int(text)}")
+def _by_id(children: list[Element]) -> dict[int, Element]:
+    texts = [element.get(ID) for element in children]
+    named = [element for element, text in zip(children, texts, strict=True) if text is not None]
+    numbers = _numbers([text for text in texts if text is not None], named)
+    elements = dict(zip(numbers, named, strict=True))
+    if len(elements) < len(numbers):
+        raise NoteError(f"two elements have the id {Counter(numbers).most_common(1)[0][0]}")
     return elements
+
+
+def _features_by_tag(elements: list[Element]) -> dict[str, set[str]]:
+    """The attributes and child elements that occur under each tag."""
+    shapes = {(element.tag, *element.keys()) for element in elements}
+    shapes |= {(element.tag, part.tag) for element in filter(len, elements) for part in element.iterchildren("*")}
+    features: dict[str, set[str]] = defaultdict(set)
+    for tag, *names in shapes:
+        features[str(tag)].update(map(str, names))
+    return features
+
+
+def _numbers(texts: Sequence[str], elements: Iterable[Element]) -> list[int]:
+    try:
+        return list(map(int, texts))
+    except ValueError:  # again, slowly, to say where
+        return list(map(_number, texts, elements))
 
 
 def _number(text: str | None, element: Element) -> int:

@@ -1,48 +1,60 @@
 """Writing a CAS's additions, changes and removals back into the XMI it was loaded from."""
 
 from collections import Counter
-from operator import is_
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import attrgetter, is_
 from typing import Any
 
 from cassis.cas import View
 from lxml import etree
 
-from clincoref.cas.access import FS
+from clincoref.cas.access import FS, by_type
 from clincoref.cas.uima_xml import Element
+from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.delta import Delta
 from clincoref.cas.xmi.layout import Layout, Slot
-from clincoref.cas.xmi.markup import ID, SOFA, VIEW, declare_namespaces, type_name_of
+from clincoref.cas.xmi.markup import ID, SOFA, VIEW, type_name_of
 from clincoref.cas.xmi.offsets import Offsets
-from clincoref.cas.xmi.reader import Loaded, Reader, contents_of, items_in
+from clincoref.cas.xmi.reader import Reader, items_in
+from clincoref.cas.xmi.spelling import Column, set_feature, spell_elements
 from clincoref.cas.xmi.sweep import delete_unreferenced
 from clincoref.errors import NoteError
 
-Spelling = str | list[str]
-
 
 class Writer:
+    """Changes and removals go into the parsed document. Additions, the bulk of the work, are spliced in as text."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._root = reader.root
+        self._known = {*reader.elements, *reader.sofas}
         self._new: list[FS] = []
-        self._queued: set[int] = set()
         self._offsets: dict[int, Offsets] = {}
-        self.delta = Delta()
+        self._delta = Delta()
 
-    def write(self) -> Counter[str]:
-        """Bring the document up to date, and count by type what was removed."""
-        reader = self._reader
         views = [view for view in reader.cas.views if view.sofa.xmiID or view.sofa.sofaString is not None]
         for view in views:
             self._write_sofa(view.sofa)
         removed = [number for view in views for number in self._write_members(view)]
-        for loaded in reader.loaded:
-            self._write_changes(loaded)
-        self._append_new()
-        self._root.extend(self._root.findall(VIEW))
+        self._write_changes()
+        batches = self._new_batches()
+        prefixes = markup.declare_namespaces(self._root, [layout.tag for layout, _ in batches] + [ID])
+        self._additions = "".join(spell_elements(layout, columns, prefixes) for layout, columns in batches)
         if removed:
-            delete_unreferenced(self._root, removed, reader.layouts)
-        return Counter(type_name_of(str(reader.elements[number].tag)) for number in removed)
+            delete_unreferenced(self._root, removed, reader.layouts, _references(batches))
+        self.removed = Counter(type_name_of(str(reader.elements[number].tag)) for number in removed)
+
+    def document(self) -> bytes:
+        return markup.serialize(self._root, self._additions)
+
+    def delta(self) -> bytes:
+        """Only what changed. The changed elements leave the parsed document."""
+        return markup.serialize(self._delta.extract(self._root), self._additions)
+
+    def write(self) -> None:
+        """Put the additions into the parsed document too, for a caller that goes on working on it."""
+        self._root[:] = list(markup.parse(self.document())[0])
 
     def _write_sofa(self, sofa: Any) -> None:
         element = self._reader.sofas.get(sofa.xmiID)
@@ -51,7 +63,8 @@ class Writer:
             number = 1 + max((int(other.get("sofaNum", 1)) for other in self._root.iterchildren(SOFA)), default=0)
             identity = {ID: str(sofa.xmiID), "sofaNum": str(number), "sofaID": sofa.sofaID}
             element = etree.SubElement(self._root, SOFA, identity)
-            self.delta.elements.append(element)
+            self._delta.elements.append(element)
+            self._known.add(sofa.xmiID)
         for attribute in ("mimeType", "sofaURI", "sofaString"):
             if (value := getattr(sofa, attribute)) is not None and value != element.get(attribute):
                 element.set(attribute, value)
@@ -60,90 +73,82 @@ class Writer:
     def _write_members(self, view: View) -> list[int]:
         sofa = view.sofa.xmiID
         before = self._reader.indexed.get(sofa, set())
-        now = {int(self._id(structure)) for structure in sorted(view.get_all_fs(), key=lambda fs: fs.xmiID)}
-        removed = before - now
-        if now != before:
-            self.delta.members[sofa] = (now - before, removed)
+        now = {structure.xmiID: structure for structure in view.get_all_fs()}
+        added, removed = sorted(now.keys() - before), before - now.keys()
+        if added or removed:
+            unknown = [number for number in added if number not in self._known]
+            self._known.update(unknown)
+            self._new += map(now.__getitem__, unknown)
+            self._delta.members[sofa] = (added, sorted(removed))
             kept = [number for number in self._reader.members.get(sofa, []) if number not in removed]
             elements = [element for element in self._root.iterchildren(VIEW) if int(element.attrib["sofa"]) == sofa]
             for repeated in elements[1:]:
                 self._root.remove(repeated)
             element = elements[0] if elements else etree.SubElement(self._root, VIEW, {"sofa": str(sofa)})
-            element.set("members", " ".join(map(str, [*kept, *sorted(now.difference(kept))])))
+            element.set("members", " ".join(map(str, kept + added)))
         return sorted(removed)
 
-    def _write_changes(self, loaded: Loaded) -> None:
-        structure, element, layout, old_values, old_contents = loaded
-        values = layout.values(structure)
-        changed = []
-        if not all(map(is_, values, old_values)):
-            changed = [slot for slot, new, old in zip(layout.slots, values, old_values, strict=False) if new is not old]
-        if layout.collections:
-            for slot, new, old in zip(layout.collections, contents_of(structure, layout), old_contents, strict=True):
-                if len(new) != len(old) or not all(map(is_, new, old)):
-                    changed.append(slot)
-        if changed:
-            self.delta.elements.append(element)
-            spellings = self._spell(structure, layout)
-            for slot in changed:
-                _set(element, slot.attribute, spellings.get(slot.attribute))
+    def _write_changes(self) -> None:
+        changed: dict[int, tuple[FS, Layout, list[Slot]]] = {}
+        for layout, structures, old_rows in self._reader.loaded:
+            rows = list(map(layout.values, structures))
+            if not _same(chain.from_iterable(rows), chain.from_iterable(old_rows)):
+                for structure, row, old_row in zip(structures, rows, old_rows, strict=True):
+                    if slots := [s for s, new, old in zip(layout.slots, row, old_row, strict=False) if new is not old]:
+                        changed[structure.xmiID] = structure, layout, slots
+        for structure, layout, slot, old_items in self._reader.collections:
+            items = items_in(getattr(structure, slot.name))
+            if len(items) != len(old_items) or not _same(items, old_items):
+                changed.setdefault(structure.xmiID, (structure, layout, []))[2].append(slot)
+        for number, (structure, layout, slots) in changed.items():
+            element: Element = self._reader.elements[number]
+            self._delta.elements.append(element)
+            for slot in slots:
+                [value] = self._column(layout, slot, [structure], [getattr(structure, slot.name)])
+                set_feature(element, slot, value)
 
-    def _append_new(self) -> None:
-        rows = []
-        for structure in self._new:  # spelling one may queue more
-            layout = self._reader.layouts.of_type(structure.type.name)
-            rows.append((layout, self._spell(structure, layout)))
-        declare_namespaces(self._root, list(dict.fromkeys(layout.tag for layout, _ in rows)))
-        for layout, spellings in rows:
-            strings = {s.attribute: spellings.pop(s.attribute, None) for s in layout.collections if s.item == "String"}
-            element = etree.SubElement(self._root, layout.tag, spellings)
-            self.delta.elements.append(element)
-            for attribute, spelling in strings.items():
-                _set(element, attribute, spelling)
+    def _new_batches(self) -> list[tuple[Layout, list[Column]]]:
+        """The new structures, a type at a time: a whole column is spelled much faster than its cells one by one."""
+        batches = []
+        while self._new:  # what they refer to is queued in turn
+            waiting, self._new = self._new, []
+            for type_name, structures in by_type(waiting).items():
+                layout = self._reader.layouts.of_type(type_name)
+                columns: list[Column] = [(None, list(map(attrgetter("xmiID"), structures)))]
+                for slot, values in zip(layout.slots, zip(*map(layout.values, structures), strict=True), strict=False):
+                    if slot.name == "sofa" or values[0] is not None or any(value is not None for value in values):
+                        columns.append((slot, self._column(layout, slot, structures, values)))
+                batches.append((layout, columns))
+        return batches
 
-    def _spell(self, structure: FS, layout: Layout) -> dict[str, Any]:
-        spellings: dict[str, Spelling] = {ID: str(structure.xmiID)}
-        for slot, speller, value in zip(layout.slots, layout.spellers, layout.values(structure), strict=False):
-            if value is not None:
-                if speller:
-                    spellings[slot.attribute] = speller(value)
-                else:
-                    spellings[slot.attribute] = self._spell_many(slot, value) if slot.holder else self._id(value)
-        if layout.is_annotation:
-            if structure.sofa is None:
+    def _column(self, layout: Layout, slot: Slot, structures: Sequence[FS], values: Sequence[Any]) -> Sequence[Any]:
+        """A feature's values as XMI holds them: ids for structures, and offsets in UTF-16 units."""
+        if slot.holder:
+            items = (None if value is None else items_in(value) for value in values)
+            return [many and self._ids(many, 0) for many in items] if slot.item == "FS" else list(items)
+        if layout.is_annotation and slot.name in ("sofa", "begin", "end"):
+            if slot.name == "sofa" and any(sofa is None for sofa in values):
                 raise NoteError(f"an annotator referred to a {layout.type.name} that it did not add to the CAS")
-            if (offsets := self._offsets[structure.sofa.xmiID]).differ:
-                spellings["begin"] = str(offsets.to_units(structure.begin))
-                spellings["end"] = str(offsets.to_units(structure.end))
-        return spellings
+            if slot.name != "sofa" and any(offsets.differ for offsets in self._offsets.values()):
+                return [self._offsets[s.sofa.xmiID].to_units(getattr(s, slot.name)) for s in structures]
+        return self._ids(values, None) if slot.item == "FS" else values
 
-    def _spell_many(self, slot: Slot, collection: Any) -> Spelling:
-        items = items_in(collection)
-        if slot.item == "String":
-            return items or ""
-        if slot.item == "Byte":
-            return bytes(item % 256 for item in items).hex().upper()
-        return " ".join(map(self._id if slot.item == "FS" else slot.spell, items))
+    def _ids(self, structures: Iterable[FS], null: int | None) -> list[int | None]:
+        known = self._known
+        return [null if s is None else s.xmiID if s.xmiID in known else self._queue(s) for s in structures]
 
-    def _id(self, structure: FS) -> str:
-        """The id to refer to a structure by. A new structure is queued to be written."""
-        if structure is None:
-            return "0"
-        number = structure.xmiID
-        if number is None:
-            number = structure.xmiID = self._reader.ids.generate_id()
-        if number not in self._queued and number not in self._reader.elements and number not in self._offsets:
-            self._queued.add(number)
-            self._new.append(structure)
-        return str(number)
+    def _queue(self, structure: FS) -> int:
+        if structure.xmiID is None:
+            structure.xmiID = self._reader.ids.generate_id()
+        self._known.add(structure.xmiID)
+        self._new.append(structure)
+        return structure.xmiID
 
 
-def _set(element: Element, attribute: str, spelling: Spelling | None) -> None:
-    for part in element.findall(attribute):
-        element.remove(part)
-    if isinstance(spelling, str):
-        element.set(attribute, spelling)
-    else:
-        element.attrib.pop(attribute, None)
-        for text in spelling or ():
-            etree.SubElement(element, attribute).text = text
+def _same(new: Iterable[Any], old: Iterable[Any]) -> bool:
+    return all(map(is_, new, old))
+
+
+def _references(batches: list[tuple[Layout, list[Column]]]) -> list[int]:
+    columns = [(slot, values) for _, columns in batches for slot, values in columns if slot and slot.item == "FS"]
+    return [n for slot, values in columns for value in values if value for n in (value if slot.holder else [value])]
