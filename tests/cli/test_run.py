@@ -1,5 +1,11 @@
+import gzip
+import json
 import os
 import re
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -22,20 +28,25 @@ def test_a_folder_tree_of_text_and_xmi(tmp_path):
         "c.xml": xmi(TEXT),
         "LOUD.TXT": TEXT.encode("utf-16"),
         "marked.txt": TEXT.encode("utf-8-sig"),
+        "bare": TEXT,
+        "packed.txt.gz": gzip.compress(TEXT.encode()),
+        "packed.xmi.GZ": gzip.compress(xmi(TEXT)),
         "windows.txt": (TEXT + "\r\nIt\u2019s 37°.").encode("cp1252"),
     }
-    inputs = write(tmp_path / "in", notes | {"other.xml": "<settings/>", "scan.pdf": "%PDF"})
+    others = {"other.xml": "<settings/>", "scan.pdf": "%PDF", "list.csv": "a,b", ".DS_Store": "", ".git/HEAD": "ref"}
+    inputs = write(tmp_path / "in", notes | others)
     before = files_in(inputs)
     result = command("run", inputs, tmp_path / "out")
     assert result.returncode == 0
     assert re.match(
-        r"6 notes, 6 chains, 0 failures\nskipped: 2 files.*tokens/s\nreading .*writing", result.stdout, re.S
+        r"9 notes, 9 chains, 0 failures\nskipped: 5 files.*tokens/s\nreading .*writing", result.stdout, re.S
     )
     assert "dictionary: clincoref built-in" in result.stderr
     assert files_in(inputs) == before
     outputs = files_in(tmp_path / "out")
     typesystem = clincoref.load_typesystem(tmp_path / "out/TypeSystem.xml")
     names = ["a/b.txt.xmi", "a/b.xmi", "c.xml.xmi", "LOUD.TXT.xmi", "marked.txt.xmi", "windows.txt.xmi"]
+    names += ["bare.xmi", "packed.txt.xmi", "packed.xmi"]
     assert {name for name in outputs if name.endswith(".xmi")} == set(names)
     for name in names:
         assert chains_in(load_strictly(outputs[name], typesystem))[0][:2] == ["A mass", "It"]
@@ -61,12 +72,15 @@ def test_bad_notes_fail_alone_with_their_cause_and_without_their_text(tmp_path):
         "7-binary.txt": bytes(range(256)) * 8,
         "8.txt": TEXT,
         "8.txt.xmi": xmi(TEXT),
+        "9-bomb.txt.gz": gzip.compress(b" " * 10**6) * 5000,
+        "9-cut.txt.gz": gzip.compress(TEXT.encode())[:-9],
+        "9-large.txt": "Zebulon " * 1_400_000,
     }
     piper = write(tmp_path, {"p.piper": "add plugins.Fragile\nadd sections"}) / "p.piper"
     arguments = write(tmp_path / "in", notes), tmp_path / "out", "--pipeline", piper, "--time-limit", 2
     result = command("run", *arguments, **WITH_PLUGINS)
     assert result.returncode == 1
-    assert result.stdout.startswith("2 notes, 0 chains, 7 failures")
+    assert result.stdout.startswith("2 notes, 0 chains, 10 failures")
     for cause in (
         r"2-raises.txt: ValueError in process \(plugins.py, line \d+\)",
         "3-crashes.txt: the worker process died with exit code 9",
@@ -75,8 +89,13 @@ def test_bad_notes_fail_alone_with_their_cause_and_without_their_text(tmp_path):
         "6-large.xmi: the text has 11,200,000 characters.*--max-characters 11200000 admits it",
         "7-binary.txt: not text",
         "8.txt.xmi: its output 8.txt.xmi would overwrite that of 8.txt",
+        "9-bomb.txt.gz: the file unpacks to over 8,000,004 bytes; --max-characters",
+        "9-cut.txt.gz: the gzip data is damaged",
+        "9-large.txt: .*--max-characters 11200000 admits it",
     ):
         assert re.search(cause, result.stderr)
+    listed = json.loads((tmp_path / "out/failures.json").read_text())
+    assert [f"failed: {entry['input']}: {entry['cause']}" for entry in listed] == result.stderr.splitlines()
     assert "Zebulon" not in result.stdout + result.stderr
     assert sorted(path.name for path in (tmp_path / "out").glob("*.xmi")) == ["1.txt.xmi", "8.txt.xmi"]
 
@@ -122,6 +141,48 @@ def test_resume_redoes_only_what_changed(tmp_path):
     assert resume() == (4, 0)
 
 
+def test_a_note_that_now_fails_loses_its_old_output_and_a_mended_one_its_failure(tmp_path):
+    piper = write(tmp_path, {"p.piper": "add sections"}) / "p.piper"
+    for note, present in ((xmi(TEXT), {"a.xmi"}), (b"<cut", {"failures.json"}), (xmi(TEXT), {"a.xmi"})):
+        clincoref.run(write(tmp_path / "in", {"a.xmi": note}), tmp_path / "out", piper, resume=True)
+        assert files_in(tmp_path / "out").keys() & {"a.xmi", "failures.json"} == present
+
+
+@pytest.mark.parametrize(("sign", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_a_broken_run_resumes_to_the_bytes_of_an_unbroken_one(tmp_path, sign, status):
+    piper = write(tmp_path, {"p.piper": "add plugins.Fragile\nadd sections"}) / "p.piper"
+    inputs = write(tmp_path / "in", {"a.txt": TEXT, "b.txt": TEXT, "c.txt": "hang"})
+    line = [sys.executable, "-m", "clincoref", "run", inputs, tmp_path / "out", "--pipeline", piper, "--resume"]
+    journal = tmp_path / "out/.clincoref-journal"
+    with subprocess.Popen(line, start_new_session=True, stderr=subprocess.PIPE, **WITH_PLUGINS) as run:
+        while run.poll() is None and not (journal.exists() and "b.txt" in journal.read_text()):
+            time.sleep(0.02)
+        os.killpg(run.pid, sign)
+        assert (run.wait(30), b"Traceback" in run.stderr.read()) == (status, False)
+    write(inputs, {"c.txt": TEXT})
+    write(tmp_path / "out", {".clincoref-partial/.clincoref-1.partial": "<?xml"})
+    assert "kept from an earlier run: 2" in command(*line[3:], **WITH_PLUGINS).stdout
+    clincoref.run(inputs, tmp_path / "unbroken", piper)
+    assert files_in(tmp_path / "out") == files_in(tmp_path / "unbroken")
+
+
+def test_links_cannot_lead_output_onto_input(tmp_path):
+    piper = write(tmp_path, {"p.piper": "add sections", "in/a/b.xmi": xmi(TEXT), "out/c.xmi": xmi(TEXT)}) / "p.piper"
+    (tmp_path / "in/c.xmi").symlink_to(tmp_path / "out/c.xmi")
+    assert "link into the output" in clincoref.run(tmp_path / "in", tmp_path / "out", piper).failures["c.xmi"]
+    assert (tmp_path / "out/c.xmi").read_bytes() == xmi(TEXT)
+    (tmp_path / "linked").mkdir()
+    (tmp_path / "linked/a").symlink_to(tmp_path / "in/a")
+    with pytest.raises(clincoref.SetupError, match="are one folder"):
+        clincoref.run(tmp_path / "in", tmp_path / "linked", piper)
+
+
+def test_any_other_encoding_is_named(tmp_path):
+    piper = write(tmp_path, {"p.piper": "add sections", "in/a.txt": "37° and 5 µg".encode("cp437")}) / "p.piper"
+    assert command("run", tmp_path / "in", tmp_path / "out", "-p", piper, "--encoding", "cp437").returncode == 0
+    assert load_strictly((tmp_path / "out/a.txt.xmi").read_bytes()).sofa_string == "37° and 5 µg"
+
+
 def test_the_summary_says_what_was_replaced(tmp_path):
     clincoref.run(write(tmp_path / "in", {"a.txt": "A polyp was found.\fIt was\x1b removed."}), tmp_path / "once")
     assert "replaced by spaces: 2 characters" in command("run", tmp_path / "in/a.txt", tmp_path / "one").stdout
@@ -143,6 +204,7 @@ def test_the_summary_says_what_was_replaced(tmp_path):
         ("in out --pipeline dictionary.piper", "parameter 'dictionary': gone.db does not exist"),
         ("in out --pipeline model.piper", "empty is not a model"),
         ("in out --typesystem gone.xml", "gone.xml: No such file"),
+        ("in out --encoding klingon", "unknown encoding 'klingon'"),
         ("in out --workers 0", "not a whole number above 0"),
     ],
 )

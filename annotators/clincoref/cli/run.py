@@ -1,4 +1,4 @@
-"""Resolve coreference in a file or a folder tree of notes, and write XMI."""
+"""Resolve coreference in a file, a table or a folder tree of notes, and write XMI."""
 
 import argparse
 import sys
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, metavar="INPUT", help="a .txt, .xmi or .xml file, or a folder tree of them")
+    parser.add_argument("input", type=Path, metavar="INPUT", help="text, XMI, a table of notes, or a folder tree")
     parser.add_argument("output", type=Path, metavar="OUTPUT", help="the folder to write XMI and TypeSystem.xml to")
     add_pipeline_options(parser)
     parser.add_argument("--workers", type=positive, metavar="N", help="processes (one a core, if notes are many)")
@@ -23,6 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-megabytes", type=positive, default=MAX_MEGABYTES, metavar="N", help="the largest file (%(default)s)"
     )
+    parser.add_argument("--encoding", metavar="NAME", help="of text that is not UTF-8, UTF-16 or Windows-1252")
+    tables = parser.add_argument_group("columns of a CSV, JSON Lines or Parquet table")
+    for column, default in (("id", "id"), ("text", "text"), ("patient", "patient, if any"), ("date", "date, if any")):
+        tables.add_argument(f"--{column}-column", metavar="NAME", help=f"({default})")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -38,6 +42,11 @@ def main(arguments: argparse.Namespace) -> int:
         max_characters=arguments.max_characters,
         max_megabytes=arguments.max_megabytes,
         time_limit=arguments.time_limit,
+        encoding=arguments.encoding,
+        id_column=arguments.id_column,
+        text_column=arguments.text_column,
+        patient_column=arguments.patient_column,
+        date_column=arguments.date_column,
         progress=True,
     )
     for name, cause in sorted(summary.failures.items()):
@@ -60,7 +69,7 @@ def _lines(summary: "Summary") -> Iterator[str]:
     if summary.resumed:
         yield f"kept from an earlier run: {_count(summary.resumed, 'note')}"
     if summary.skipped:
-        yield f"skipped: {_count(summary.skipped, 'file')} (not .txt or XMI)"
+        yield f"skipped: {_count(summary.skipped, 'file')} (hidden, or neither text nor XMI)"
     if summary.replaced:
         yield "replaced in the input: " + ", ".join(f"{n:,} {short(t)}" for t, n in sorted(summary.replaced.items()))
     if summary.replaced_characters:

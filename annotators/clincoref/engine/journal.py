@@ -8,9 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from clincoref.engine.descriptor import Descriptor
-from clincoref.files import write_atomically
+from clincoref.files import RESOURCES, write_atomically
 
 JOURNAL_NAME = ".clincoref-journal"
+SCRATCH_NAME = ".clincoref-partial"
 
 
 def read_journal(folder: Path) -> dict[str, str]:
@@ -21,7 +22,7 @@ def read_journal(folder: Path) -> dict[str, str]:
             with suppress(ValueError, TypeError):  # a line cut short by a crash only costs that note
                 target, receipt = json.loads(line)
                 receipts[target] = receipt
-    return receipts
+    return {target: receipt for target, receipt in receipts.items() if receipt}
 
 
 class Journal(AbstractContextManager["Journal"]):
@@ -31,13 +32,14 @@ class Journal(AbstractContextManager["Journal"]):
         self._file.write("\n")
 
     def record(self, target: str, receipt: str) -> None:
+        """An empty receipt withdraws an earlier one."""
         self._file.write(_line(target, receipt))
 
     def compact(self) -> None:
         """One line a note, in order, so that the folder's bytes do not depend on how the run went."""
         self._file.close()
         lines = [_line(*entry) for entry in sorted(read_journal(self._folder).items())]
-        write_atomically(self._folder / JOURNAL_NAME, "".join(lines).encode())
+        write_atomically(self._folder / JOURNAL_NAME, "".join(lines).encode(), self._folder / SCRATCH_NAME)
 
     def __exit__(self, *_: object) -> None:
         with suppress(OSError):  # a full disk has been reported already
@@ -48,10 +50,10 @@ def _line(target: str, receipt: str) -> str:
     return json.dumps([target, receipt]) + "\n"
 
 
-def fingerprint(descriptor: Descriptor, typesystem: bytes) -> bytes:
+def fingerprint(descriptor: Descriptor, typesystem: bytes, encoding: str | None) -> bytes:
     """A digest of all that decides the output besides the note: code, parameters, and the files that they name."""
-    digest = hashlib.sha256(repr((version("clincoref"), descriptor.environment)).encode() + typesystem)
-    files: set[Path] = set()
+    digest = hashlib.sha256(repr((version("clincoref"), descriptor.environment, encoding)).encode() + typesystem)
+    files = set(RESOURCES.parent.rglob("*.py"))
     for step in descriptor.steps:
         parameters = step.annotator.parameters()
         values = {name: step.values.get(name, declared.default) for name, declared in parameters.items()}

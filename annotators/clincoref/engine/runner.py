@@ -1,13 +1,15 @@
 """Running a pipeline over a file or a folder tree."""
 
+import json
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from time import perf_counter
 
@@ -16,17 +18,22 @@ from tqdm import tqdm
 from clincoref.cas.styles import DEFAULT_STYLES, STYLES_NAME, styles_file
 from clincoref.cas.typesystem import typesystem_xml
 from clincoref.engine.descriptor import Descriptor
-from clincoref.engine.folders import TYPESYSTEM_NAME, Job, plan_run
-from clincoref.engine.journal import Journal, fingerprint, read_journal
+from clincoref.engine.folders import TYPESYSTEM_NAME, Job, Plan, plan_run
+from clincoref.engine.journal import SCRATCH_NAME, Journal, fingerprint, read_journal
 from clincoref.engine.pipeline import check_order, lacks
 from clincoref.engine.pool import Pool
-from clincoref.engine.worker import Outcome, Setup, Worker
-from clincoref.errors import ClincorefError, SetupError
+from clincoref.engine.tables import Row, Table
+from clincoref.engine.worker import Outcome, Setup, Worker, cannot_write
+from clincoref.errors import ClincorefError, NoteError, SetupError
 from clincoref.files import write_atomically
 from clincoref.limits import MAX_CHARACTERS, MAX_MEGABYTES, TIME_LIMIT_SECONDS
 
+FAILURES_NAME = "failures.json"
+
 # Below this, starting another process costs more than it saves.
 _NOTES_PER_WORKER = 100
+# JSON spells a character in up to 12, and a row has other columns.
+_LINE_PER_TEXT, _OTHER_COLUMNS = 12, 10**6
 
 
 @dataclass
@@ -49,7 +56,7 @@ class Summary:
 
     def count(self, outcome: Outcome) -> None:
         if outcome.failure:
-            self.failures[outcome.job.source] = outcome.failure
+            self.failures[outcome.source] = outcome.failure
         elif (statistics := outcome.statistics) is None:
             self.resumed += 1
         else:
@@ -73,47 +80,97 @@ def run_folder(
     max_characters: int = MAX_CHARACTERS,
     max_megabytes: int = MAX_MEGABYTES,
     time_limit: float = TIME_LIMIT_SECONDS,
+    encoding: str | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    patient_column: str | None = None,
+    date_column: str | None = None,
     progress: bool = False,
 ) -> Summary:
-    """Write each note's XMI below `output`. A SetupError comes before any note is read; a bad note fails alone."""
+    """Write each note's XMI below `output`. A bad note fails alone. A wrong call or a full disk is a SetupError."""
     started = perf_counter()
     needs = check_order(descriptor.steps)
-    plan = plan_run(source, output)
-    if needs and all(job.source.lower().endswith(".txt") for job in plan.jobs):
+    _check_encoding(encoding)
+    named = zip(Row._fields, (id_column, text_column, patient_column, date_column), strict=True)
+    columns = {name: column for name, column in named if column}
+    plan = plan_run(source, output, tables=bool(columns))
+    if needs and all(job.is_text for job in plan.jobs):
         name, step = next(iter(needs.items()))
         raise SetupError(f"{step.place}: {lacks(name, step)}")
+    longest_line = max_characters * _LINE_PER_TEXT + _OTHER_COLUMNS
+    tables = {name: Table(plan.input_folder / name, columns, encoding, longest_line) for name in plan.tables}
+    for table in tables.values():
+        table.check()
     declared = typesystem_xml(typesystem or plan.typesystem)
-    digest = fingerprint(descriptor, declared)
-    setup = Setup(descriptor, declared, plan.input_folder, output, max_characters, max_megabytes, digest)
-    count = workers or descriptor.workers or min(_cores(), len(plan.jobs) // _NOTES_PER_WORKER)
-    summary = Summary(skipped=plan.skipped, failures=plan.refused, workers=max(min(count, len(plan.jobs)), 1))
+    has_text = bool(tables) or any(job.is_text for job in plan.jobs)
+    digest = fingerprint(descriptor, declared, encoding)
+    limits = max_characters, max_megabytes
+    setup = Setup(descriptor, declared, plan.input_folder, output, *limits, encoding, has_text, digest)
+
+    jobs = chain(plan.jobs, *(_rows(plan, name, table) for name, table in tables.items()))
+    asked = workers or descriptor.workers
+    first = list(islice(jobs, asked or _cores() * _NOTES_PER_WORKER))
+    summary = Summary(skipped=plan.skipped, workers=max(len(first) // (1 if asked else _NOTES_PER_WORKER), 1))
     earlier = read_journal(output) if resume else {}
+    scratch = output / SCRATCH_NAME
     with ExitStack() as stack:
+        # Last of all, when no worker is left to write there.
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         threads = stack.enter_context(ThreadPoolExecutor(summary.workers))
         pool = stack.enter_context(Pool(partial(Worker, setup), summary.workers, time_limit))
-
-        def attempt(job: Job) -> Outcome:
-            try:
-                return pool.call(job, earlier.get(job.target, ""))
-            except ClincorefError as error:
-                return Outcome(job, str(error))
-
-        outcomes = _map_unordered(threads, attempt, plan.jobs, 2 * summary.workers)
+        outcomes = _map_unordered(threads, partial(_attempt, pool, earlier), chain(first, jobs), 2 * summary.workers)
         try:
+            scratch.mkdir(parents=True, exist_ok=True)
+            (output / FAILURES_NAME).unlink(missing_ok=True)
             if not (typesystem and typesystem.resolve() == (output / TYPESYSTEM_NAME).resolve()):
-                write_atomically(output / TYPESYSTEM_NAME, declared)
+                write_atomically(output / TYPESYSTEM_NAME, declared, scratch)
             if not (output / STYLES_NAME).exists():  # the CAS Editor keeps its user's changes there
-                write_atomically(output / STYLES_NAME, styles_file(DEFAULT_STYLES))
+                write_atomically(output / STYLES_NAME, styles_file(DEFAULT_STYLES), scratch)
             journal = stack.enter_context(Journal(output))
-            for outcome in tqdm(outcomes, total=len(plan.jobs), unit="note", disable=None if progress else True):
+            total = None if tables else len(plan.jobs)
+            for outcome in tqdm(outcomes, total=total, unit="note", disable=None if progress else True):
                 summary.count(outcome)
-                if outcome.receipt:
-                    journal.record(outcome.job.target, outcome.receipt)
+                if outcome.failure:
+                    with suppress(OSError):  # what an earlier run made of this note must not pass for current
+                        (output / outcome.target).unlink()
+                journal.record(outcome.target, outcome.receipt)
             journal.compact()
+            summary.failures |= plan.refused
+            if summary.failures:
+                listed = [{"input": name, "cause": cause} for name, cause in sorted(summary.failures.items())]
+                write_atomically(output / FAILURES_NAME, json.dumps(listed, indent=1).encode(), scratch)
         except OSError as error:
-            raise SetupError(f"cannot write to {output}: {error.strerror}") from None
+            raise cannot_write(output, error) from None
     summary.elapsed = perf_counter() - started
     return summary
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise SetupError(f"unknown encoding '{encoding}'. Examples: cp437, iso-8859-15, utf-16-le") from None
+
+
+def _rows(plan: Plan, name: str, table: Table) -> Iterator[Job]:
+    number = 0
+    try:
+        for number, row in enumerate(table.rows(), 1):
+            if isinstance(row, NoteError):
+                plan.refused[f"{name}, row {number}"] = str(row)
+            elif plan.claim(job := Job(f"{name}, row {number}", row.target(), row)):
+                yield job
+    except NoteError as error:
+        plan.refused[f"{name}, row {number + 1} and all after it"] = str(error)
+
+
+def _attempt(pool: Pool[[Job, str], Outcome], earlier: dict[str, str], job: Job) -> Outcome:
+    try:
+        return pool.call(job, earlier.get(job.target, ""))
+    except SetupError:
+        raise
+    except ClincorefError as error:
+        return Outcome(job.source, job.target, str(error))
 
 
 def _map_unordered(
