@@ -39,3 +39,4 @@ parser: .venv/installed
 weights: .venv/installed
 	$(BIN)/clincoref train $(DATA)/clinical/train.jsonl $(MODELS)/default --text $(RAW) $(HOLD_OUT)
 	$(BIN)/clincoref train $(DATA)/clinical/train.jsonl $(MODELS)/paper --pipeline paper $(HOLD_OUT)
+	$(BIN)/python -m clincoref.training.patients $(DATA)/clinical/patients-train.jsonl data/written-patients.jsonl $(MODELS)/patients

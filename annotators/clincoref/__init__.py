@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from clincoref.engine.annotator import Annotator
     from clincoref.engine.parameters import parameter
     from clincoref.engine.pipeline import Pipeline
+    from clincoref.patients.folder import follow_patients
+    from clincoref.review.display import display
 
 __all__ = [
     "Annotator",
@@ -21,17 +23,23 @@ __all__ = [
     "Pipeline",
     "SetupError",
     "chains",
+    "display",
+    "follow_patients",
     "load",
     "load_typesystem",
     "parameter",
     "run",
 ]
+_HOMES = {
+    "Annotator": "engine.annotator",
+    "parameter": "engine.annotator",
+    "display": "review.display",
+    "follow_patients": "patients.folder",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `clincoref --help` need not load numpy and cassis."""
     if name not in __all__:
         raise AttributeError(f"module 'clincoref' has no attribute '{name}'")
-    return getattr(
-        import_module("clincoref.engine.annotator" if name in ("Annotator", "parameter") else "clincoref.api"), name
-    )
+    return getattr(import_module(f"clincoref.{_HOMES.get(name, 'api')}"), name)

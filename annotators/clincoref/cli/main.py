@@ -7,17 +7,34 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from clincoref.cli import annotators, convert, descriptors, dictionary, evaluate, export, pbj, run, serve, train
+from clincoref.cli import (
+    annotators,
+    convert,
+    descriptors,
+    dictionary,
+    evaluate,
+    experiments,
+    export,
+    patients,
+    pbj,
+    report,
+    run,
+    serve,
+    train,
+)
 from clincoref.errors import ClincorefError
 
 COMMANDS = {
     "run": run,
+    "patients": patients,
+    "report": report,
     "serve": serve,
     "pbj": pbj,
     "export": export,
     "convert": convert,
     "train": train,
     "evaluate": evaluate,
+    "experiments": experiments,
     "dictionary": dictionary,
     "annotators": annotators,
     "descriptors": descriptors,

@@ -1,0 +1,1 @@
+"""Following things across each patient's notes."""
