@@ -135,6 +135,13 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>salience.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>salience.model</name>
         <description>the folder of a trained model (path)</description>
         <type>String</type>
@@ -156,15 +163,15 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
-        <name>resolver.model</name>
-        <description>the folder of a trained model (path)</description>
+        <name>resolver.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
-        <name>resolver.dictionary</name>
-        <description>the source of IsA ancestry (path)</description>
+        <name>resolver.model</name>
+        <description>the folder of a trained model (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
@@ -207,6 +214,13 @@
       <configurationParameter>
         <name>people.person_rules</name>
         <description>the words by which people are found (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>people.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
@@ -350,6 +364,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>salience.dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>salience.model</name>
         <value>
           <string>clincoref:models/default</string>
@@ -368,15 +388,15 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>resolver.model</name>
-        <value>
-          <string>clincoref:models/default</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
         <name>resolver.dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>resolver.model</name>
+        <value>
+          <string>clincoref:models/default</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -395,6 +415,12 @@
         <name>people.person_rules</name>
         <value>
           <string>clincoref:rules/people.toml</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>people.dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -425,17 +451,19 @@
             <string>assertion.overwrite</string>
             <string>salience.mention_rules</string>
             <string>salience.person_rules</string>
+            <string>salience.dictionary</string>
             <string>salience.model</string>
             <string>resolver.mention_rules</string>
             <string>resolver.person_rules</string>
-            <string>resolver.model</string>
             <string>resolver.dictionary</string>
+            <string>resolver.model</string>
             <string>resolver.threshold</string>
             <string>resolver.method</string>
             <string>resolver.decoder</string>
             <string>resolver.sieve_rules</string>
             <string>people.mention_rules</string>
             <string>people.person_rules</string>
+            <string>people.dictionary</string>
           </array>
         </value>
       </nameValuePair>
@@ -456,6 +484,7 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.syntax.ConllDependencyNode</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.TimeMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.Markable</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:polarity</feature>
@@ -465,7 +494,6 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelationIdentifiedAnnotationRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.refsem.Element</type>
-          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
         </outputs>
       </capability>
     </capabilities>

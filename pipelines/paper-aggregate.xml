@@ -217,6 +217,16 @@
         </overrides>
       </configurationParameter>
       <configurationParameter>
+        <name>salience.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>salience/dictionary</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
         <name>salience.model</name>
         <description>the folder of a trained model (path)</description>
         <type>String</type>
@@ -247,6 +257,16 @@
         </overrides>
       </configurationParameter>
       <configurationParameter>
+        <name>resolver.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/dictionary</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
         <name>resolver.model</name>
         <description>the folder of a trained model (path)</description>
         <type>String</type>
@@ -254,16 +274,6 @@
         <mandatory>false</mandatory>
         <overrides>
           <parameter>resolver/model</parameter>
-        </overrides>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.dictionary</name>
-        <description>the source of IsA ancestry (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-        <overrides>
-          <parameter>resolver/dictionary</parameter>
         </overrides>
       </configurationParameter>
       <configurationParameter>
@@ -324,6 +334,16 @@
         <mandatory>false</mandatory>
         <overrides>
           <parameter>people/person_rules</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>people.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>people/dictionary</parameter>
         </overrides>
       </configurationParameter>
       <configurationParameter>
@@ -473,6 +493,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>salience.dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>salience.model</name>
         <value>
           <string>clincoref:models/paper</string>
@@ -491,15 +517,15 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>resolver.model</name>
-        <value>
-          <string>clincoref:models/paper</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
         <name>resolver.dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>resolver.model</name>
+        <value>
+          <string>clincoref:models/paper</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -518,6 +544,12 @@
         <name>people.person_rules</name>
         <value>
           <string>clincoref:rules/people-published.toml</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>people.dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
         </value>
       </nameValuePair>
     </configurationParameterSettings>
@@ -545,6 +577,7 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.syntax.ConllDependencyNode</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.TimeMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.Markable</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:polarity</feature>
@@ -554,7 +587,6 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelationIdentifiedAnnotationRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.refsem.Element</type>
-          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
         </outputs>
       </capability>
     </capabilities>

@@ -108,6 +108,7 @@
         <outputs>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
         </outputs>
       </capability>
     </capabilities>

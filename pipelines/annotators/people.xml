@@ -23,6 +23,13 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>Pipeline</name>
         <description>the pipeline or annotator to run (text)</description>
         <type>String</type>
@@ -65,6 +72,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>Pipeline</name>
         <value>
           <string>people</string>
@@ -76,6 +89,7 @@
           <array>
             <string>mention_rules</string>
             <string>person_rules</string>
+            <string>dictionary</string>
           </array>
         </value>
       </nameValuePair>

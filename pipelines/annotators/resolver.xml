@@ -23,15 +23,15 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
-        <name>model</name>
-        <description>the folder of a trained model (path)</description>
+        <name>dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
-        <name>dictionary</name>
-        <description>the source of IsA ancestry (path)</description>
+        <name>model</name>
+        <description>the folder of a trained model (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
@@ -107,15 +107,15 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>model</name>
-        <value>
-          <string>clincoref:models/default</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
         <name>dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>model</name>
+        <value>
+          <string>clincoref:models/default</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -136,8 +136,8 @@
           <array>
             <string>mention_rules</string>
             <string>person_rules</string>
-            <string>model</string>
             <string>dictionary</string>
+            <string>model</string>
             <string>threshold</string>
             <string>method</string>
             <string>decoder</string>

@@ -23,6 +23,13 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>model</name>
         <description>the folder of a trained model (path)</description>
         <type>String</type>
@@ -72,6 +79,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>dictionary</name>
+        <value>
+          <string>clincoref:dictionary/built-in.sqlite</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>model</name>
         <value>
           <string>clincoref:models/default</string>
@@ -89,6 +102,7 @@
           <array>
             <string>mention_rules</string>
             <string>person_rules</string>
+            <string>dictionary</string>
             <string>model</string>
           </array>
         </value>

@@ -9,6 +9,7 @@ from clincoref.coref.persons import PATIENT, PersonFinder
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _FARTHEST_OTHER = 6
+_SIGNATURE_WORDS = 20
 _KINDS_OF_RELATIVE = frozenset({"maternal", "paternal", "older", "younger", "elder", "twin", "oldest", "youngest"})
 
 
@@ -34,6 +35,9 @@ class _Tracker:
         self._genders: dict[str, str] = {}
         self._patient_is_subject = -1
         self._patient_was_named = False
+        self._patient_is_adult = any(mention.head in finder.adults for mention in people[:3])
+        self._addressee = PATIENT
+        self._signer = next((mention for mention in reversed(people) if mention.person == persons.SIGNER), None)
 
     def follow(self, mention: Mention) -> str:
         who = self._who(mention)
@@ -51,22 +55,50 @@ class _Tracker:
         role = mention.person
         if not self._finder.follow_others:
             return self._named(mention) if role == persons.CLINICIAN else role.replace(persons.PATIENT_NAME, PATIENT)
-        if mention.form != "pronoun" and role != persons.CLINICIAN and _only_describes(mention):
+        if mention.form != "pronoun" and self._only_describes(mention):
             return ""
+        if role == persons.SIGNER:
+            return persons.AUTHOR if mention is self._signer and _is_at_the_end(mention) else self._named(mention)
+        if role == PATIENT and mention.form == "pronoun":
+            return self._you(mention)
+        if role == PATIENT:
+            return "" if mention.ordinal == "other" else PATIENT
         if role == persons.THIRD_PERSON:
             return self._antecedent(mention)
         if role == persons.STAND_IN:
-            return PATIENT if self._stands_for_patient(mention) else ""
+            return PATIENT if self._stands_for_patient(mention) else self._unnamed(mention)
         if role == persons.PATIENT_NAME and self._may_be_patient(mention):
             return PATIENT
         if role in (persons.PATIENT_NAME, persons.CLINICIAN):
             return self._named(mention)
         return self._unnamed(mention) if role == persons.OTHER else role
 
+    def _only_describes(self, mention: Mention) -> bool:
+        """A predicate ("is a 55-year-old man"), a label, a modifier ("patient education") or a first name."""
+        role, is_modifier = mention.person, mention.label in ("nn", "amod")
+        if role in (persons.PATIENT_NAME, persons.CLINICIAN, persons.SIGNER):
+            return is_modifier and mention.governor in self._by_head and mention.governor == mention.head_index + 1
+        is_label = mention.after() == ":" and role != persons.OTHER
+        is_predicate = mention.label in ("attr", "oprd", "acomp") or (mention.label, role) == (
+            "appos",
+            persons.STAND_IN,
+        )
+        in_compound = is_modifier and mention.determiner == "none" and mention.after(1, "tag").startswith("NN")
+        is_verb_next = mention.after(1, "tag") == "NNS" and mention.after(1, "word").islower()  # "Patient reports"
+        return mention.in_heading or is_label or is_predicate or (in_compound and not is_verb_next)
+
+    def _you(self, mention: Mention) -> str:
+        """In a letter, it is the colleague who is greeted or thanked."""
+        if self._addressee == PATIENT and mention.before() == "thank":
+            self._addressee = "addressee"
+        return self._addressee
+
     def _may_be_patient(self, mention: Mention) -> bool:
         return mention.gender in ("", self._patient_gender) and self._governing_person(mention) is None
 
     def _stands_for_patient(self, mention: Mention) -> bool:
+        if mention.head in self._finder.children and self._patient_is_adult:
+            return False
         introduces = not self._patient_was_named and (mention.determiner == "indefinite" or bool(mention.labels))
         return (introduces or mention.determiner in ("definite", "demonstrative")) and self._may_be_patient(mention)
 
@@ -81,7 +113,10 @@ class _Tracker:
             return ""
         role = self._governing_person(mention)
         new = self._unnamed(role) if role else f"{mention.person} {name[-1]}"
-        return self._names.setdefault((mention.person, name[-1]), new)
+        who = self._names.setdefault((mention.person, name[-1]), new)
+        if "dear" in (mention.before(), mention.words.lower[mention.span.start]):
+            self._addressee = who
+        return who
 
     def _unnamed(self, mention: Mention) -> str:
         if mention.negated or mention.generic:
@@ -111,22 +146,16 @@ class _Tracker:
 
     @staticmethod
     def _keeps_focus(other: Mention, pronoun: Mention) -> bool:
-        """A relative who reports, or acts on "her", speaks of the patient. One who is described stays the topic."""
-        if pronoun.label in ("dobj", "pobj", "iobj") and pronoun.sentence == other.sentence:
-            return False
-        return other.form == "pronoun" or pronoun.section_id == "family_history" or not other.under_attitude
+        """Seldom: in "Her mother came, and she agrees", in "Dr. Ito came. He thinks", and in a family history."""
+        if pronoun.section_id == "family_history":
+            return True
+        if pronoun.sentence == other.sentence:
+            return pronoun.label in _SUBJECTS and pronoun.before() == "and"
+        return pronoun.label in _SUBJECTS and pronoun.under_attitude and other.person != persons.OTHER
 
 
-def _only_describes(mention: Mention) -> bool:
-    """A predicate ("is a 55-year-old man"), a form's label or a modifier ("patient education") names nobody."""
-    if mention.person == persons.PATIENT_NAME:
-        return False
-    is_label = mention.after() == ":" and mention.person != persons.OTHER
-    is_predicate = mention.label in ("attr", "oprd", "acomp") or (
-        mention.label == "appos" and mention.person == persons.STAND_IN
-    )
-    is_modifier = mention.label in ("nn", "amod") and mention.determiner == "none" and mention.after(1, "tag") == "NN"
-    return mention.in_heading or is_label or is_predicate or is_modifier
+def _is_at_the_end(mention: Mention) -> bool:
+    return len(mention.words) - mention.head_index < _SIGNATURE_WORDS
 
 
 def _patient_gender(people: Sequence[Mention]) -> str:

@@ -9,12 +9,15 @@ AUTHOR, TEAM, PATIENT, THIRD_PERSON, OTHER = "author", "team", "patient", "third
 STAND_IN = "stand_in"
 """A noun such as "woman", which most often means the patient."""
 PATIENT_NAME, CLINICIAN = "patient_name", "clinician"
+SIGNER = "signer"
+"""A name and degree that stand alone, as in a signature."""
 
 
 class PersonFinder:
     def __init__(self, rules: dict[str, Any]) -> None:
         self.follow_others: bool = rules["follow_others"]
         self.synonyms: dict[str, str] = rules["synonyms"]
+        self.adults, self.children = frozenset(rules["adults"]), frozenset(rules["children"])
         self.roles = {word: role for role, words in rules["roles"].items() for word in words}
         self._genders = {word: gender for gender, words in rules["genders"].items() for word in words}
         self._titles = dict.fromkeys(rules["patient_titles"], PATIENT_NAME)
@@ -31,11 +34,13 @@ class PersonFinder:
             if mention.head in self.roles:
                 if self._is_meant(mention, word):
                     mention.person, mention.gender = self.roles[mention.head], self._genders.get(mention.head, "")
+            elif self.follow_others and _has_age(mention):
+                mention.person = STAND_IN
             elif mention.form != "time" and (word[0].isupper() or word.startswith("[**")):
                 self._identify_name(mention)
                 if mention.person:
                     named = dict.fromkeys(self.name_of(mention), mention) | named
-                elif not mention.group:
+                elif not mention.group or word.istitle():
                     maybe_names.append(mention)
         for mention in maybe_names if self.follow_others else ():
             if known := named.get(mention.words.lower[mention.head_index]):
@@ -53,7 +58,9 @@ class PersonFinder:
         ]
 
     def _is_meant(self, mention: Mention, word: str) -> bool:
-        """Not the ultrasound "US", nor "PT" the therapy or test, nor patients in general."""
+        """Not the ultrasound "US", the gene "HER 2", "PT" the therapy or test, nor patients in general."""
+        if word == "HER" and mention.after()[:1] in ("2", "-", "/"):
+            return False
         if word in ("US", "PT", "ME"):
             return mention.label.startswith("nsubj") and mention.after().isupper()
         return not (mention.plural and mention.form != "pronoun" and self.roles[mention.head] != OTHER)
@@ -70,9 +77,9 @@ class PersonFinder:
         if not self.follow_others or mention.determiner != "none":
             return
         if mention.after(2 if mention.after() == "," else 1) in self._degrees:
-            mention.person = CLINICIAN
-        elif not mention.group and words.tag[head] == "NNP":
-            labelled = mention.before() == ":" and mention.before(2) in self._patient_labels
+            mention.person = SIGNER if not mention.before() or mention.before() == ":" else CLINICIAN
+        elif words.tag[head] == "NNP":
+            labelled = not mention.group and mention.before() == ":" and mention.before(2) in self._patient_labels
             if labelled or self._is_introduced(mention):
                 mention.person = PATIENT_NAME
 
@@ -85,3 +92,8 @@ class PersonFinder:
             and (self.roles.get(words.lower[other]) == STAND_IN or words.lower[other].endswith("-old"))
             for other in (*siblings, *words.children[mention.head_index])
         )
+
+
+def _has_age(mention: Mention) -> bool:
+    """As in "a 28-year-old farmer"."""
+    return "old" in mention.modifiers and not mention.modifiers.isdisjoint(("year", "yr")) and not mention.group

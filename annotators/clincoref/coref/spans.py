@@ -60,7 +60,7 @@ class TrimmedPhrases:
 
     def _heads_phrase(self, words: Words, head: int, is_term: bool) -> bool:
         tag, label, word = words.tag[head], words.label[head], words.word[head]
-        if words.lower[head] in self._skipped or not word[0].isalnum() and not word.startswith("[**"):
+        if words.lower[head] in self._skipped or (not word[0].isalnum() and not word.startswith("[**")):
             return False
         if tag.startswith("NN"):
             if len(word) < 2:  # "Dr. X", "hepatitis B"

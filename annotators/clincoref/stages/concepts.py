@@ -1,7 +1,7 @@
 """The `concepts` annotator."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cassis import Cas
@@ -25,6 +25,7 @@ class Concepts(Annotator):
 
     reads = (types.SENTENCE, types.TOKEN)
     writes = types.CONCEPT_MENTIONS
+    updates = (types.PAIRS,)
 
     dictionary: Path = parameter(
         default=BUILT_IN, help="a compiled dictionary", built_by="clincoref dictionary OUTPUT --bsv FILE"
@@ -43,14 +44,15 @@ class Concepts(Annotator):
         if existing and not self.overwrite:
             return
         remove(cas, existing)
-        sentences = [(sentence.begin, sentence.end) for sentence in select(cas, types.SENTENCE)]
-        _annotate(cas, self._matcher.find(cas.sofa_string or "", sentences, _noun_test(cas)))
+        tags = {token.begin: token.partOfSpeech for token in cas.select(types.TOKEN)}
+        _annotate(cas, look_up(cas, self._matcher, tags))
         write_record(cas, "concepts", {"dictionary": self._release})
 
 
-def _noun_test(cas: Cas) -> Callable[[int], bool]:
-    tags = {token.begin: token.partOfSpeech for token in cas.select(types.TOKEN)}
-    return lambda begin: (tags.get(begin) or "NN").startswith("NN")
+def look_up(cas: Cas, matcher: Matcher, tags: Mapping[int, str]) -> Iterable[Match]:
+    """`tags` are the parts of speech, by where each token begins."""
+    sentences = [(sentence.begin, sentence.end) for sentence in select(cas, types.SENTENCE)]
+    return matcher.find(cas.sofa_string, sentences, lambda begin: (tags.get(begin) or "NN").startswith("NN"))
 
 
 def _annotate(cas: Cas, matches: Iterable[Match]) -> None:

@@ -2,17 +2,15 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from cassis import Cas
 
 from clincoref.cas import types
 from clincoref.cas.access import FS, select
-from clincoref.cas.concepts import concept_ids, group_of, semantic_types
 from clincoref.cas.memo import remembered
+from clincoref.cas.records import read_record
 from clincoref.cas.syntax import syntax_of
 from clincoref.coref.mention import Mention
 from clincoref.coref.persons import PersonFinder
@@ -21,12 +19,18 @@ from clincoref.coref.wording import Wording
 from clincoref.engine.annotator import Annotator
 from clincoref.engine.parameters import parameter
 from clincoref.files import RESOURCES, read_rules
+from clincoref.stages.mention_concepts import add_terms, annotated_terms, looked_up_terms
+from clincoref.terminology.dictionary import BUILT_IN, Dictionary
+from clincoref.terminology.matcher import LOOKUP_RULES, Matcher
 from clincoref.text.words import Words
 
 TABLE_READS = (types.SENTENCE, types.DEPENDENCY_NODE, types.MARKABLE)
-TABLE_USES = (types.SEGMENT, types.PARAGRAPH, *types.CONCEPT_MENTIONS, types.TIME_MENTION, types.MARKABLE_ATTRIBUTES)
+TABLE_USES = (
+    *(types.SEGMENT, types.PARAGRAPH, *types.CONCEPT_MENTIONS, types.TIME_MENTION),
+    *(types.MARKABLE_ATTRIBUTES, types.PAIRS),
+)
 
-_SOURCES = {name.partition(":")[0] for name in TABLE_READS + TABLE_USES}
+_SOURCES = {name.partition(":")[0] for name in TABLE_READS + TABLE_USES} - {types.PAIRS}
 _ITEM = re.compile(r"(?i:specimen|part|container)\s+#?([A-Z]|\d\d?)\b|\(?([A-Z]|\d\d?)[.):](?!\d)")
 
 
@@ -35,8 +39,15 @@ class MentionStage(Annotator):
 
     mention_rules: Path = parameter(default=RESOURCES / "rules/mentions.toml", help="word lists that describe mentions")
     person_rules: Path = parameter(default=RESOURCES / "rules/people.toml", help="the words by which people are found")
+    dictionary: Path = parameter(
+        default=BUILT_IN,
+        help="for IsA ancestry, and consulted beside another tool's concepts",
+        built_by="clincoref dictionary",
+    )
 
     def initialize(self) -> None:
+        self.terminology = Dictionary(self.dictionary)
+        self._matcher = Matcher(self.terminology, LOOKUP_RULES)
         self.wording = Wording(read_rules(self.mention_rules))
         self.persons = PersonFinder(read_rules(self.person_rules))
 
@@ -45,7 +56,7 @@ class MentionStage(Annotator):
 
     def mention_table(self, cas: Cas) -> list[Mention]:
         """A row for each markable that covers a word, in text order. A repeated span has one row."""
-        key = "mentions", self.mention_rules, self.person_rules
+        key = "mentions", self.mention_rules, self.person_rules, self.dictionary
         mentions = remembered(cas, key, _SOURCES, lambda: self._describe(cas), ignoring=[types.MARKABLE_SALIENCE])
         for mention in mentions:
             # Java keeps only 32 bits of it.
@@ -66,17 +77,12 @@ class MentionStage(Annotator):
                 _read_attributes(mention, markable)
                 mentions.append(mention)
         mentions = _place(cas, words, mentions)
-        sites = _add_concepts(cas, words, mentions)
+        # Another tool's concepts have ids that our ancestry may not know, and groups that the models did not learn.
+        sites = {} if read_record(cas, "concepts") else add_terms(mentions, looked_up_terms(cas, words, self._matcher))
+        annotated_sites = add_terms(mentions, annotated_terms(cas, words))
         self.persons.identify(mentions)
-        add_surroundings(words, mentions, sites, self.wording)
+        add_surroundings(words, mentions, sites or annotated_sites, self.wording)
         return mentions
-
-
-class _Concept(NamedTuple):
-    span: range
-    group: str
-    ids: frozenset[str]
-    semantic_types: frozenset[str]
 
 
 def _by_span(markables: Sequence[FS]) -> dict[tuple[int, int], FS]:
@@ -128,31 +134,3 @@ def _place(cas: Cas, words: Words, mentions: list[Mention]) -> list[Mention]:
         mention.item = items[sentence] if sentence >= 0 else ""
         placed.append(mention)
     return placed
-
-
-def _add_concepts(cas: Cas, words: Words, mentions: Sequence[Mention]) -> dict[int, frozenset[str]]:
-    """Also gives the body sites, by their last word."""
-    covering: dict[int, list[_Concept]] = defaultdict(list)
-    sites: dict[int, frozenset[str]] = {}
-    for annotation in select(cas, *types.CONCEPT_MENTIONS):
-        if (group := group_of(annotation)) and (span := words.within(annotation.begin, annotation.end)):
-            concept = _Concept(span, group, frozenset(concept_ids(annotation)), frozenset(semantic_types(annotation)))
-            for index in span:
-                covering[index].append(concept)
-            if group == "anatomy":
-                sites[span[-1]] = sites.get(span[-1], frozenset()) | concept.ids
-    for mention in mentions:
-        head = mention.head_index
-        at_head = covering.get(head, ())
-        # "colon" in "colon cancer" is a body site, though a disease covers it too.
-        own = [concept for concept in at_head if concept.span.stop <= mention.span.stop]
-        if len(own) < len(at_head):
-            mention.inside_term = next(concept.group for concept in at_head if concept not in own)
-        if len(own) > 1:
-            own = [concept for concept in own if concept.span[-1] == head] or own
-        for concept in sorted(own, key=lambda concept: len(concept.span)):
-            mention.group, mention.concepts = concept.group, concept.ids
-            mention.groups |= {concept.group}
-            mention.all_concepts |= concept.ids
-            mention.semantic_types |= concept.semantic_types
-    return sites

@@ -23,7 +23,6 @@ from clincoref.engine.parameters import parameter
 from clincoref.errors import SetupError
 from clincoref.files import RESOURCES, read_rules
 from clincoref.stages.mention_table import TABLE_READS, TABLE_USES, MentionStage
-from clincoref.terminology.dictionary import BUILT_IN, Dictionary
 
 _SIEVE_THRESHOLD = 0.4
 
@@ -40,7 +39,6 @@ class Resolver(MentionStage):
     updates = (types.PAIRS,)
 
     model: Path = parameter(default=DEFAULT_MODEL, help="the folder of a trained model", built_by="clincoref train")
-    dictionary: Path = parameter(default=BUILT_IN, help="the source of IsA ancestry", built_by="clincoref dictionary")
     threshold: float | None = parameter(
         default=None, help="the confidence, from 0 to 1, that a link needs, instead of the model's own"
     )
@@ -52,7 +50,7 @@ class Resolver(MentionStage):
 
     def initialize(self) -> None:
         super().initialize()
-        self._knowledge = Knowledge(self.model, Dictionary(self.dictionary).ancestors)
+        self._knowledge = Knowledge(self.model, self.terminology.ancestors)
         self._resolver = self._sieve() if self.method == "sieve" else self._trained()
         self._threshold = self.description["threshold"] if self.threshold is None else self.threshold
         if not 0 <= self._threshold <= 1:
