@@ -3,20 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from clincoref.coref.knowledge import GROUPS, Knowledge, unit_length
-from clincoref.coref.mention import Mention
+from clincoref.coref.mention import NONE, Mention
 from clincoref.coref.weights import Array
 
+_ZEROS = repeat(0)
 _LONGEST_CONTEXT = 40
 _TOPIC_WIDTH = 64
 
 
 def _initials(mention: Mention) -> str:
+    if not mention.modifiers and "-" not in mention.head:
+        return ""
     words = mention.bare_string.replace("-", " ").split()
     return "".join(word[0] for word in words if word not in ("of", "the", "and")) if len(words) > 1 else ""
 
@@ -41,8 +45,8 @@ _DERIVED: dict[str, Callable[[Mention], Any]] = {
     "head_start": lambda m: m.head[:5],
     "is_modifier": lambda m: m.label in ("nn", "amod", "nmod"),
     "heads": lambda m: (m.head,),
-    "all_words": lambda m: {*m.string.split()},
-    "content_words": lambda m: {m.head, *m.modifiers},
+    "all_words": lambda m: frozenset(m.string.split()),
+    "content_words": lambda m: m.modifiers | {m.head},
     "sentence_text": lambda m: " ".join(_sentence_words(m)),
     "word_count": lambda m: len(m.span),
     "is_pronoun": lambda m: m.form == "pronoun",
@@ -68,7 +72,7 @@ class Columns:
         self.mentions = mentions
         self._knowledge = knowledge
         self._made: dict[Hashable, Any] = {}
-        self._codes: dict[Hashable, int] = {"": 0, frozenset(): 0}
+        self._codes: dict[Hashable, int] = {"": 0, NONE: 0}
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -99,9 +103,11 @@ class Columns:
     def bits(self, name: str, other: str) -> tuple[Array, Array]:
         """Two columns of sets as rows of bits, one bit for each item that two mentions could share."""
         if (name, other, "bits") not in self._made:
-            counts = Counter(item for items in self.raw(name) for item in items)
-            others = counts if other == name else {item for items in self.raw(other) for item in items}
-            shareable = [item for item, count in counts.items() if item in others and (other != name or count > 1)]
+            counts = Counter(chain.from_iterable(self.raw(name)))
+            if other == name:
+                shareable = [item for item, count in counts.items() if count > 1]
+            else:
+                shareable = list(filter(frozenset(chain.from_iterable(self.raw(other))).__contains__, counts))
             places = {item: 1 << place for place, item in enumerate(shareable)}
             first = _packed(self.raw(name), places)
             self._made[name, other, "bits"] = first, first if other == name else _packed(self.raw(other), places)
@@ -156,19 +162,26 @@ class Columns:
 
     def _getter(self, name: str) -> Callable[[Mention], Any]:
         if name == "ancestors":
-            present = frozenset().union(*self.raw("all_concepts"))
+            present = NONE.union(*self.raw("all_concepts"))
             above = {concept: self._knowledge.ancestors(concept) & present for concept in present}
-            return lambda mention: frozenset().union(*map(above.__getitem__, mention.concepts))
+            of_set = {ids: NONE.union(*map(above.__getitem__, ids)) for ids in dict.fromkeys(self.raw("concepts"))}
+            return lambda mention: of_set[mention.concepts]
         return _DERIVED.get(name) or attrgetter(name)
 
 
-def _packed(sets: Iterable[Iterable[str]], places: dict[str, int]) -> Array:
+def _packed(sets: Sequence[Iterable[str]], places: dict[str, int]) -> Array:
+    """One row for each 64 items, and one column a set."""
     width = 8 * (len(places) // 64 + 1)
-    empty = bytes(width)
-    rows = [
-        sum([places.get(item, 0) for item in items]).to_bytes(width, "little") if items else empty for items in sets
-    ]
-    return np.frombuffer(b"".join(rows), np.uint64).reshape(len(rows), -1).T.copy()
+    rows = {items: sum(map(places.get, items, _ZEROS)).to_bytes(width, "little") for items in dict.fromkeys(sets)}
+    return np.frombuffer(b"".join(map(rows.__getitem__, sets)), np.uint64).reshape(len(sets), -1).T.copy()
+
+
+def distinct(indexes: Array) -> tuple[Array, Array]:
+    """The different indexes, and the place of each index among them: as np.unique, without its sort."""
+    lowest = indexes.min()
+    present = np.zeros(indexes.max() - lowest + 1, bool)
+    present[indexes - lowest] = True
+    return np.flatnonzero(present) + lowest, (np.cumsum(present) - 1)[indexes - lowest]
 
 
 class Pairs:
@@ -210,7 +223,7 @@ class Pairs:
         def count() -> Array:
             rows = zip(*self.columns.bits(name, other or name), strict=True)
             counts = (np.bitwise_count(own[self.anaphors] & theirs[self.antecedents]) for own, theirs in rows)
-            return np.add.reduce(list(counts), dtype=np.int32)
+            return sum(counts, start=next(counts).astype(np.int32))
 
         return self._once(("shared", name, other), count)
 
@@ -229,10 +242,14 @@ class Pairs:
     def cosine(self, name: str) -> Array:
         def multiply() -> Array:
             vectors = getattr(self.columns, name)
-            wanted, places = np.unique(self.antecedents, return_inverse=True)
+            wanted, places = self._distinct_antecedents
             return np.take_along_axis(vectors[self.anaphors[:, 0]] @ vectors[wanted].T, places, axis=1)
 
         return self._once(("cosine", name), multiply)
+
+    @cached_property
+    def _distinct_antecedents(self) -> tuple[Array, Array]:
+        return distinct(self.antecedents)
 
     def _once(self, key: Hashable, make: Callable[[], Array]) -> Array:
         if key not in self._made:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
+from itertools import repeat, zip_longest
 from operator import attrgetter
 from typing import Any, Self
 
@@ -111,12 +112,9 @@ class Vocabulary:
 
     def encode(self, mentions: Sequence[Mention]) -> Array:
         """For each of at least one mention, the rows of its values."""
-        columns: list[list[int]] = []
+        encoded: list[int] = []
         for name, rows in self._rows.items():
             values: list[Any] = list(map(MENTION_FEATURES[name], mentions))
-            if isinstance(values[0], tuple):
-                for place in range(max(map(len, values))):
-                    columns.append([rows.get(bag[place], 0) if place < len(bag) else 0 for bag in values])
-            else:
-                columns.append([rows.get(value, 0) for value in values])
-        return np.array(columns, np.int32).T
+            for column in zip_longest(*values) if isinstance(values[0], tuple) else [values]:
+                encoded += map(rows.get, column, repeat(0))
+        return np.array(encoded, np.int32).reshape(-1, len(mentions)).T

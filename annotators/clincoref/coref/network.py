@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clincoref.coref.candidates import NOT_A_CANDIDATE
+from clincoref.coref.columns import distinct
 from clincoref.coref.weights import Array
 
 Layers = Mapping[str, Array]
@@ -30,7 +31,7 @@ def encode_mentions(layers: Layers, rows: Array, numbers: Array) -> Array:
 def score_pairs(layers: Layers, encoded: Array, anaphors: Array, antecedents: Array, features: Array) -> Scores:
     """`features` has a row for each anaphor, and in that a row for each of its antecedents."""
     own = encoded[anaphors[:, 0]]
-    wanted, places = np.unique(antecedents, return_inverse=True)
+    wanted, places = distinct(antecedents)
     first = (features.reshape(antecedents.size, -1) @ layers["pair"]).reshape(*antecedents.shape, -1)
     first += (encoded[wanted] @ layers["antecedent"])[places]
     first += (own @ layers["anaphor"] + layers["first_bias"])[:, None]
