@@ -18,14 +18,15 @@ from clincoref.training.recipe import Recipe
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/human-coref"
 # The published resolver's instances grow with the square of a text's length, and CRAFT's articles are long.
-PAPER_TRAINING_CHARACTERS = 8_000
+# Both systems learn from the same openings, and are tested on whole articles.
+TRAINING_CHARACTERS = 8_000
 
 
 def opening(note: Note) -> Note:
     """Whole paragraphs from its start."""
-    if len(note.text) <= PAPER_TRAINING_CHARACTERS:
+    if len(note.text) <= TRAINING_CHARACTERS:
         return note
-    stop = note.text.rindex("\n", 0, PAPER_TRAINING_CHARACTERS)
+    stop = note.text.rindex("\n", 0, TRAINING_CHARACTERS)
     chains = [chain._replace(mentions=[m for m in chain.mentions if m.end <= stop]) for chain in note.chains]
     return note._replace(text=note.text[:stop], chains=chains)
 
@@ -34,7 +35,7 @@ def trained(work: Path, corpus: str, pipeline: str) -> Path:
     model = work / f"{corpus}-{pipeline}"
     if not (model / PIPER).is_file():
         parts = [read_corpus(DATA / corpus / split) for split in ("train", "dev")]
-        if (corpus, pipeline) == ("craft", "paper"):
+        if corpus == "craft":
             parts = [list(map(opening, notes)) for notes in parts]
         trainer = Trainer(read_pipeline(pipeline))
         train, dev = map(trainer.examples, parts)

@@ -32,7 +32,7 @@ from clincoref.training.recipe import Recipe
 from clincoref.training.retrofit import retrofit
 from clincoref.training.sources import mark_gold_mentions, patterns_fail, require_labels
 from clincoref.training.tuning import fit_resolver
-from clincoref.training.words import extend_words, fit_words
+from clincoref.training.words import fit_words
 
 _TRAINED = (Salience, Resolver)
 
@@ -114,8 +114,7 @@ class Trainer:
         words = known
         if texts or not words:
             log.info("learning word vectors and verb preferences from %d raw notes", len(texts))
-            words = fit_words(texts, self._stage.wording.stem, self._tables, self._seed)
-            words = extend_words(known, words) if known else words
+            words = fit_words(texts, self._stage.wording.stem, self._tables, self._seed, known)
         if retrofitted:
             log.info("retrofitting the word vectors to the dictionary")
             vectors = retrofit(words.description["words"], words.arrays["vectors"], self._dictionary)
@@ -153,7 +152,8 @@ class Trainer:
         weights = fit_resolver(learnt, tuning, knowledge, recipe, start, self._seed)
         how = {"method": recipe.method, "decoder": recipe.decoder, "people": people, "words": knowledge.version}
         save(folder, "resolver", Weights(how | weights.description | how, weights.arrays))
-        write_piper(folder, self._pipeline(people, method=recipe.method, decoder=recipe.decoder, threshold=None))
+        # The model holds these three, so a piper that loads this one can still `set` them.
+        write_piper(folder, self._pipeline(people, method=None, decoder=None, threshold=None))
 
     def copy(self, folder: Path, words: Weights) -> None:
         """Fill a folder with the present model, given more words."""

@@ -16,7 +16,9 @@ from clincoref.training.linear import LinearLearner
 from clincoref.training.ranker import fit_ranking
 from clincoref.training.recipe import Recipe
 
+# A corpus too small to tune on needs the highest C by itself, and added to a model it should move that little.
 _CHOICES_OF_C = (0.01, 0.1, 1.0)
+_CHOICES_OF_C_WHEN_ADDING = (0.003, 0.03, 0.3)
 _THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7)
 _STRIDE = 5
 _FEWEST_TO_SLICE = 25
@@ -41,14 +43,14 @@ def fit_resolver(
     everything = np.ones(len(examples), bool)
     rest = everything if dev or len(examples) < _FEWEST_TO_SLICE else np.arange(1, len(examples) + 1) % _STRIDE > 0
     judge = _Judge(dev or [*compress(examples, ~rest)], knowledge, recipe)
-    # Untuned, the notes are few: alone they need the highest C, and added to a model they should move it little.
-    c, threshold = _CHOICES_OF_C[1 if start else -1], recipe.threshold
+    choices_of_c = _CHOICES_OF_C_WHEN_ADDING if start else _CHOICES_OF_C
+    c, threshold = choices_of_c[0 if start else -1], recipe.threshold
     weights = None
     if not judge.notes:
         log.info("too few notes to spare any for tuning, so the usual settings stand; --dev names others to tune on")
     elif linear or threshold is None:
         log.info("tuning on %d %s", len(judge.notes), "dev notes" if dev else "notes, every fifth of the corpus")
-        fitted = {c: fit(rest, c) for c in (_CHOICES_OF_C if linear else [c])}
+        fitted = {c: fit(rest, c) for c in (choices_of_c if linear else [c])}
         c = judge.best_c(fitted) if linear else c
         # As published, an SVM links wherever its margin is positive.
         if threshold is None and recipe.features != "published":
