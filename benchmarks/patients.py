@@ -93,28 +93,31 @@ def measure(title, patients, entities):
     """An entity merges two things when it holds mentions of two gold entities, of whatever kind."""
     golds, systems = zip(*map(as_documents, patients, entities), strict=True)
     evaluation = evaluate(golds, systems, match="head")
-    merges = Counter()
+    merges, splits = Counter(), Counter()
     for comparison in evaluation.comparisons:
         thing = {m.span: n for n, chain in enumerate(comparison.note.chains) for m in chain.mentions}
         for kind, spans in comparison.system:
             merges[len({thing[span] for span in spans if span in thing}) > 1] += kind == "problem"
+        entity = {span: n for n, (_, spans) in enumerate(comparison.system) for span in spans}
+        for kind, spans in comparison.gold:
+            splits[len({entity.get(span, span) for span in spans}) > 1] += kind == "problem"
     problems = sum(chain.kind == "problem" for system in systems for chain in system.chains)
     scores = evaluation.without_people()
     print(
         f"{title:24} CoNLL without people {100 * scores['conll'].f1:.1f}, with {100 * evaluation.conll:.1f}; links: "
         f"precision {100 * scores['muc'].precision:.1f}, recall {100 * scores['muc'].recall:.1f}; problems that merge "
         f"two things {merges[True]}: {merges[True] / problems:.1%} of all, "
-        f"{merges[True] / merges.total():.1%} of those with two mentions or more"
+        f"{merges[True] / merges.total():.1%} of those with two mentions or more; "
+        f"gold problems not whole in one entity {splits[True] / splits.total():.0%}"
     )
 
 
 def compare(patients, scorers):
     measure("unjoined", patients, map(unjoined, patients))
     measure("equal name or concept", patients, map(by_name_or_concept, patients))
-    for threshold in (0, Settings().problem_threshold, 0.9):
-        settings = Settings(problem_threshold=threshold)
+    for title, settings in (("joined", Settings()), ("joined, chains whole", Settings(split_below=0))):
         entities = [joined(patient, scorer, settings) for patient, scorer in zip(patients, scorers, strict=True)]
-        measure(f"problem threshold {threshold}", patients, entities)
+        measure(title, patients, entities)
 
 
 def accuracy():
@@ -133,7 +136,7 @@ def folds():
 def scale():
     pipeline = clincoref.load()
     notes = [pipeline.process_text(note.text) for note in read_notes(WRITTEN)]
-    for patients, each in ((1, 500), (10, 10), (100, 10)):
+    for patients, each in ((1, 500), (5, 10), (50, 10)):
         with TemporaryDirectory() as folder:
             chosen = list(islice(cycle(notes), patients * each))
             for number, (xmi, _) in enumerate(chosen):

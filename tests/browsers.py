@@ -32,7 +32,7 @@ def take_picture():
     with TemporaryDirectory() as folder, chromium() as browser:
         command("run", REPOSITORY / "examples/patients", "xmi", cwd=folder).check_returncode()
         command("report", "xmi", "report", cwd=folder).check_returncode()
-        page = browser.new_page(viewport={"width": 1200, "height": 670})
+        page = browser.new_page(viewport={"width": 1200, "height": 720})
         page.goto(Path(folder, "report", page_name("note", "okoro/2024-03-12-oncology.txt.xmi")).as_uri())
         page.locator("#text .mark", has_text="the tumor").first.press("Enter")
         page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")

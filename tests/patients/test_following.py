@@ -132,7 +132,7 @@ def test_only_doubtful_links_of_problems_are_undone(tmp_path):
     text = "She has a mass. The mass is firm. She takes tamoxifen and will continue tamoxifen."
     counts = {}
     for threshold in (0, 1):
-        [patient] = follow(tmp_path, {"p/a.xmi": text}, problem_threshold=threshold)
+        [patient] = follow(tmp_path, {"p/a.xmi": text}, split_below=threshold)
         counts[threshold] = [len(set(entities_of(patient, words))) for words in ("mass", "tamoxifen")]
     assert counts == {0: [1, 1], 1: [2, 1]}
 

@@ -1,6 +1,7 @@
 """Follow entities through each patient's resolved notes, and write them as tables."""
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +13,12 @@ from clincoref.patients.settings import Settings
 
 if TYPE_CHECKING:
     from clincoref.patients.rows import Patient
+
+_THRESHOLDS = {
+    "threshold": "a join across notes needs",
+    "problem_threshold": "a problem's join needs",
+    "split_below": "a link between problems within a note needs to be kept",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_joining_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--date-order", choices=["mdy", "dmy"], help="how to read 01/02/2024, which is never guessed")
-    for name, meaning in (("threshold", "a join across notes"), ("problem_threshold", "any link of a problem")):
+    for name, meaning in _THRESHOLDS.items():
         parser.add_argument(
             f"--{name.replace('_', '-')}",
             type=float,
             default=getattr(Settings, name),
             metavar="P",
-            help=f"the confidence that {meaning} needs (%(default)s)",
+            help=f"the confidence that {meaning} (%(default)s)",
         )
     parser.add_argument("--dictionary", type=Path, metavar="FILE", help="the one that the notes were run with")
     parser.add_argument("--model", type=Path, metavar="FOLDER", help="a scorer for joins, instead of ours")
@@ -50,6 +57,8 @@ class Reading:
     def __init__(self, arguments: argparse.Namespace) -> None:
         from clincoref.patients.folder import PatientFolder
 
+        # A long record is millions of live objects, which the collector would walk again and again.
+        gc.set_threshold(100_000, 2, 5)
         self._failures: dict[str, str] = {}
         settings = Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})
         self._folder = PatientFolder(arguments.input, settings, self._failures.__setitem__)

@@ -84,7 +84,7 @@ def _overlaps(candidates: Sequence[Candidate]) -> tuple[Array, Array]:
 def _history(candidate: Candidate) -> tuple[float, ...]:
     """Capped, so that a long record looks like the short ones that the model learned from."""
     chain, entity = candidate.chain, candidate.entity
-    days = (chain.day - entity.day).days if chain.day and entity.day else _USUAL_DAYS
+    days = abs(chain.day - entity.day).days if chain.day and entity.day else _USUAL_DAYS
     return (
         min(candidate.affinity, 12) / 4,
         max(min(candidate.behind_best, 4), -4) / 2,

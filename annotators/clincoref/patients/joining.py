@@ -18,7 +18,7 @@ from clincoref.patients.settings import Settings
 
 Score = Callable[[Sequence[Candidate]], Array]
 
-_BLOCK = 512
+_BLOCK = 2048
 # The resolver saw both chains of the note and kept them apart, so it takes more to put them in one entity.
 _SECOND_CHAIN = 0.2
 _REASONS = {
@@ -57,7 +57,7 @@ class Joiner:
 
     def follow(self, notes: Iterable[ResolvedNote]) -> list[Entity]:
         for number, note in enumerate(notes):
-            self._add(mend(note, self._settings.problem_threshold), number)
+            self._add(mend(note, self._settings.split_below), number)
         return self._entities
 
     def _add(self, note: ResolvedNote, number: int) -> None:

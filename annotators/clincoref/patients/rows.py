@@ -10,6 +10,7 @@ from clincoref.coref import persons
 from clincoref.coref.mention import Mention
 from clincoref.patients.joining import Entity
 from clincoref.patients.notes import ResolvedNote, Tie, kind_of
+from clincoref.patients.sizes import without_size
 
 _ASSERTIONS = ("negated", "uncertain", "conditional", "generic", "historical")
 _MOST_TELLING_MODIFIERS = 3
@@ -152,7 +153,8 @@ def _worth_as_name(m: Mention) -> tuple[bool | int, ...]:
 
 
 def _name(note: ResolvedNote, mention: Mention) -> str:
-    words = note.words_of(mention).split()
+    """Without its article, or a size that may since have changed."""
+    words = without_size(note.words_of(mention)).split()
     has_article = mention.determiner != "none" and words[0].lower() == mention.string.partition(" ")[0]
     return " ".join(words[has_article:] or words)
 

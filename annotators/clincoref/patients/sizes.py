@@ -38,6 +38,10 @@ def sizes_of(text: str, mentions: Sequence[Mention]) -> dict[Mention, list[str]]
     return dict(sizes)
 
 
+def without_size(phrase: str) -> str:
+    return _SIZE.sub("", phrase).strip() or phrase
+
+
 def _described(size: range, mentions: Sequence[Mention]) -> Mention | None:
     """The phrase that the size opens. In "a 2 cm liver mass" that is the mass, not the liver."""
     # The parser may leave the side out of the phrase.

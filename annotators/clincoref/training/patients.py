@@ -63,7 +63,7 @@ def _gold_names(gold: Note, note: ResolvedNote) -> Iterator[tuple[Mention, str]]
     chains = [chain._replace(mentions=chain.mentions * 2) for chain in gold.chains or []]
     example = label([mention for chain in note.chains for mention in chain.mentions], chains)
     numbers = dict(zip(example.mentions, example.entities.tolist(), strict=True))
-    for chain in mend(note, Settings().problem_threshold).chains:
+    for chain in mend(note, Settings().split_below).chains:
         votes = Counter(chains[numbers[m]].name for m in chain.mentions if numbers[m] != NO_CHAIN)
         yield from ((mention, name) for name, _ in votes.most_common(1) for mention in chain.mentions)
 
