@@ -31,12 +31,15 @@ DATA ?= ../shared/data
 TEACHER ?= en_core_web_lg
 MODELS := annotators/clincoref/resources/models
 RAW := $(foreach name,tcga-pathology case-reports aci-bench mts-dialog primock57,$(DATA)/text/$(name).jsonl.gz)
+PATIENTS := $(DATA)/clinical/patients-train.jsonl data/written-patients.jsonl
+LABELLED := $(DATA)/clinical/train.jsonl $(PATIENTS) data/written-notes.jsonl build/labelled.jsonl
 HOLD_OUT := --hold-out $(DATA)/clinical/dev.jsonl $(DATA)/clinical/transfer-dev.jsonl
 
 parser: .venv/installed
 	$(BIN)/python -m clincoref.training.parser $(RAW) $(MODELS)/parser --teacher $(TEACHER) $(HOLD_OUT)
 
 weights: .venv/installed
-	$(BIN)/clincoref train $(DATA)/clinical/train.jsonl $(MODELS)/default --text $(RAW) $(HOLD_OUT)
-	$(BIN)/clincoref train $(DATA)/clinical/train.jsonl $(MODELS)/paper --pipeline paper $(HOLD_OUT)
-	$(BIN)/python -m clincoref.training.patients $(DATA)/clinical/patients-train.jsonl data/written-patients.jsonl $(MODELS)/patients
+	$(BIN)/python data/join_labels.py $(DATA)/text build/labelled.jsonl
+	$(BIN)/clincoref train $(LABELLED) $(MODELS)/default --text $(RAW) $(HOLD_OUT) --threshold 0.3 --people patterns
+	$(BIN)/clincoref train $(DATA)/clinical/train.jsonl $(MODELS)/paper --pipeline paper --words $(MODELS)/default $(HOLD_OUT)
+	$(BIN)/python -m clincoref.training.patients $(PATIENTS) $(MODELS)/patients

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from clincoref.errors import ClincorefError, NoteError, SetupError
 
 if TYPE_CHECKING:
-    from clincoref.api import Chain, ChainMention, chains, load, run
+    from clincoref.api import Chain, ChainMention, chains, explain, load, run
     from clincoref.cas.typesystem import load_typesystem
     from clincoref.engine.annotator import Annotator
     from clincoref.engine.parameters import parameter
@@ -24,6 +24,7 @@ __all__ = [
     "SetupError",
     "chains",
     "display",
+    "explain",
     "follow_patients",
     "load",
     "load_typesystem",

@@ -10,8 +10,10 @@ from cassis import Cas
 from clincoref.cas import types
 from clincoref.cas.chains import chain_members, select_chains
 from clincoref.cas.typesystem import load_typesystem
+from clincoref.coref.links import Verdict
 from clincoref.engine.pipeline import Pipeline, read_pipeline
 from clincoref.engine.runner import Summary, run_folder
+from clincoref.errors import SetupError
 from clincoref.limits import MAX_CHARACTERS
 
 
@@ -57,6 +59,16 @@ def chains(cas: Cas) -> list[Chain]:
         if members:
             found.append(Chain(tuple(mentions)))
     return sorted(found, key=lambda chain: (chain.mentions[0].begin, -chain.mentions[0].end))
+
+
+def explain(pipeline: Pipeline, cas: Cas, first: tuple[int, int], second: tuple[int, int]) -> Verdict:
+    """Why the pipeline that resolved a CAS did, or did not, link the markables with these two spans."""
+    from clincoref.stages.resolver import Resolver
+
+    for annotator in pipeline.annotators:
+        if isinstance(annotator, Resolver):
+            return annotator.explain(cas, first, second)
+    raise SetupError("the pipeline has no `resolver`")
 
 
 def run(source: str | Path, output: str | Path, pipeline: str | Path = "default", **settings: Any) -> Summary:

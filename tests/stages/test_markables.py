@@ -13,7 +13,7 @@ def markables(text, name):
     ("text", "expected"),
     [
         ("There is a 4 cm mass in the cecum.", ["a 4 cm mass in the cecum", "the cecum"]),
-        ("She has left knee pain.", ["She", "left knee pain", "left knee"]),
+        ("She reports left knee pain.", ["She", "left knee pain", "left knee"]),
         ("There is no fever or cough.", ["fever", "cough"]),
         ("This was removed yesterday by Dr. Ito.", ["This", "yesterday", "Dr. Ito"]),
         ("Her sister has a rash that itches.", ["Her sister", "Her", "a rash"]),

@@ -57,6 +57,8 @@ _DERIVED: dict[str, Callable[[Mention], Any]] = {
     "is_conjunct": lambda m: m.label == "conj",
     "is_bracketed": lambda m: m.before() == "(",
     "follows_colon": lambda m: m.before() in (":", "-"),
+    "is_subject": lambda m: m.label.startswith("nsubj") or m.label == "root",
+    "is_argument": lambda m: m.label in ("nsubj", "nsubjpass", "root", "dobj", "attr") and m.form != "time",
     "is_predicate": lambda m: m.label == "attr",
     "has_concept": lambda m: bool(m.groups),
     "one_side": lambda m: m.side if m.side != "both" else "",

@@ -6,15 +6,18 @@ from clincoref.coref.mention import Mention
 class Entity:
     """What a chain's members have said of the thing so far."""
 
-    __slots__ = ("negated", "side", "someone_elses")
+    __slots__ = ("dummy", "negated", "side", "someone_elses")
 
     def __init__(self, mention: Mention) -> None:
+        self.dummy = mention.dummy
         self.side = mention.side
         self.negated = mention.negated
         self.someone_elses = _is_someone_elses(mention)
 
     def refusal(self, mention: Mention) -> str:
         """Why the mention cannot be this thing, or "" if it can."""
+        if mention.dummy or self.dummy:
+            return "dummy_pronoun"
         if mention.side and self.side and mention.side != self.side:
             return "other_side"
         if mention.form == "pronoun":  # it takes all that it has from its antecedent

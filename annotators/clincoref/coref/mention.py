@@ -27,6 +27,8 @@ class Mention:
     """The string without its determiner."""
     modifiers: frozenset[str] = NONE
     plural: bool = False
+    dummy: bool = False
+    """The "it" of "it is important that", which stands for nothing."""
     gender: str = ""
     under_attitude: bool = False
     """Whether a verb of belief or speech stands above it."""

@@ -53,7 +53,7 @@ def _complement(m: Mention) -> str:
 _ATTRIBUTES = (
     *("head", "form", "determiner", "plural", "gender", "tag", "label", "governor_lemma", "group", "side", "ordinal"),
     *("negated", "uncertain", "conditional", "generic", "historical", "subject", "under_attitude"),
-    *("in_header", "in_heading", "section_id", "inside_term"),
+    *("in_header", "in_heading", "section_id", "inside_term", "dummy"),
 )
 
 MENTION_FEATURES: dict[str, Callable[[Mention], Hashable]] = {

@@ -50,6 +50,18 @@ def _rivals(p: Pairs) -> Array:
     return counts[p.anaphors - 1, group] - counts[p.antecedents, group]
 
 
+def _pronoun_agrees(p: Pairs) -> Array:
+    return p.anaphor("is_pronoun") & p.agree("plural") & ~p.antecedent("is_time") & ~p.antecedent("is_modifier")
+
+
+def _nearer_arguments(p: Pairs) -> Array:
+    """How many subjects and objects of the anaphor's number stand between the two."""
+    arguments, plural = p.columns.values("is_argument"), p.columns.values("plural")
+    counts = np.cumsum([arguments & ~plural, arguments & plural], axis=1)
+    number = p.anaphor("plural").astype(int)
+    return counts[number, p.anaphors - 1] - counts[number, p.antecedents]
+
+
 def _governs(p: Pairs) -> Array:
     return p.anaphor("governor") == p.antecedent("head_index")
 
@@ -107,7 +119,7 @@ ADDED: dict[str, dict[str, Feature]] = {
         "dropped_modifiers": lambda p: _log(p.only_antecedent("modifiers")) * 3,
         "no_new_words": lambda p: p.only_anaphor("content_words") == 0,
         "no_dropped_words": lambda p: p.only_antecedent("content_words") == 0,
-        "disjoint_modifiers": lambda p: p.disjoint("modifiers"),
+        "disjoint_modifiers": lambda p: p.disjoint("modifiers") & (p.shared("sites") == 0),
         "head_was_modifier": lambda p: p.shared("heads", "modifiers") > 0,
         "modifier_was_head": lambda p: p.shared("modifiers", "heads") > 0,
         "acronym": lambda p: p.same("head", "initials") | p.same("initials", "head"),
@@ -128,6 +140,8 @@ ADDED: dict[str, dict[str, Feature]] = {
         "other_site": lambda p: p.disjoint("sites"),
         "same_nearby_site": lambda p: p.shared("nearby_sites") > 0,
         "other_nearby_site": lambda p: p.disjoint("nearby_sites"),
+        "same_head_and_site": lambda p: _same_head(p) & (p.shared("sites") > 0),
+        "same_head_other_site": lambda p: _same_head(p) & p.disjoint("sites"),
         "same_size": lambda p: p.shared("sizes") > 0,
         "other_size": lambda p: p.disjoint("sizes"),
         "same_nearby_size": lambda p: p.shared("nearby_sizes") > 0,
@@ -158,6 +172,16 @@ ADDED: dict[str, dict[str, Feature]] = {
         "apposition": lambda p: _governs(p) & p.anaphor("is_apposition"),
         "conjunct": lambda p: _governs(p) & p.anaphor("is_conjunct"),
         "same_governor": lambda p: (p.gap("governor") == 0) & (p.anaphor("governor") >= 0),
+    },
+    "pronouns": {
+        "pronoun_agrees": _pronoun_agrees,
+        "pronoun_after_subject": lambda p: _pronoun_agrees(p) & p.antecedent("is_subject") & (p.gap("sentence") < 2),
+        "pronoun_after_argument": lambda p: _pronoun_agrees(p) & p.antecedent("is_argument") & (p.gap("sentence") < 2),
+        "pronoun_after_nearest": lambda p: (
+            _pronoun_agrees(p) & p.antecedent("is_argument") & (_nearer_arguments(p) == 0)
+        ),
+        "pronoun_distance": lambda p: p.anaphor("is_pronoun") * _log(np.minimum(p.gap("sentence"), 10)) * 3,
+        "pronoun_in_same_clause": lambda p: p.anaphor("is_pronoun") & (p.gap("governor") == 0),
     },
     "distance": {
         "same_sentence": lambda p: p.gap("sentence") == 0,

@@ -24,7 +24,7 @@ MENTION_FEATURES = (
     *("group", "semantic_type", "side", "ordinal", "has_size", "has_site", "modifier_count", "modifiers", "first_word"),
     *("negated", "uncertain", "conditional", "generic", "historical", "subject"),
     *("in_heading", "section_id", "sentence_length", "word_before_1", "word_after_1", "tag_after"),
-    *("inside_term", "compound", "head_ending"),
+    *("inside_term", "compound", "head_ending", "dummy"),
 )
 
 _NEGLIGIBLE = 0.005

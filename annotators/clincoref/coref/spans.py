@@ -1,6 +1,6 @@
 """Which stretches of a parse are markables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from clincoref.text.words import Words
@@ -41,13 +41,14 @@ class TrimmedPhrases:
         self._pronouns = frozenset(rules["pronouns"])
         self._demonstratives = frozenset(rules["demonstratives"])
         self._nouns = frozenset(rules["nouns"])
+        self._verbs = frozenset(rules["verbs"])
         self._skipped = frozenset(rules["skipped_heads"])
         self._inner_modifiers = frozenset(rules["inner_modifiers"])
         self._prepositions = frozenset(rules["prepositions"])
         self._barriers = _BARRIERS | frozenset(rules["negations"])
 
-    def find(self, words: Words, terms: Mapping[int, int]) -> Iterator[range]:
-        """`terms` maps the last word of each dictionary term to its first. They make up for the tagger's slips."""
+    def find(self, words: Words, terms: Mapping[int, int], sites: Container[int]) -> Iterator[range]:
+        """Dictionary terms make up for the parser's slips: `terms` maps last word to first; `sites` are last words."""
         for head, (word, tag) in enumerate(zip(words.lower, words.tag, strict=True)):
             if word in self._pronouns:
                 if tag.startswith(("PRP", "NN")) and (word != "i" or words.label[head].startswith("nsubj")):
@@ -56,11 +57,13 @@ class TrimmedPhrases:
                 if _stands_alone(words, head):
                     yield range(head - (head > 0 and words.lower[head - 1] == "the"), head + 1)
             elif self._heads_phrase(words, head, head in terms):
-                yield range(self._start(words, head, terms.get(head, head)), self._stop(words, head))
+                yield range(self._start(words, head, terms.get(head, head)), self._stop(words, head, sites))
 
     def _heads_phrase(self, words: Words, head: int, is_term: bool) -> bool:
         tag, label, word = words.tag[head], words.label[head], words.word[head]
         if words.lower[head] in self._skipped or (not word[0].isalnum() and not word.startswith("[**")):
+            return False
+        if self._is_mistaken_verb(words, head):
             return False
         if tag.startswith("NN"):
             if len(word) < 2:  # "Dr. X", "hepatitis B"
@@ -73,15 +76,20 @@ class TrimmedPhrases:
             return words.lower[head] in self._nouns
         return words.lower[head] in self._nouns or (is_term and not _is_verb(words, head))
 
+    def _is_mistaken_verb(self, words: Words, index: int) -> bool:
+        return index > 0 and words.lower[index] in self._verbs and words.label[index] in ("root", "conj", "ccomp")
+
     def _start(self, words: Words, head: int, term_start: int) -> int:
         """Leftwards over determiner and modifiers. A noun that modifies another leaves most of them to that one."""
-        is_modifier = words.label[head] in _NOUN_MODIFIERS
+        # What was hung from a verb mistaken for a noun belongs to the subject before it.
+        top = head + 1 if words.governor[head] == head + 1 and self._is_mistaken_verb(words, head + 1) else head
+        is_modifier = words.label[head] in _NOUN_MODIFIERS and top == head
         start = head
         for index in range(head - 1, max(head - _LONGEST_LEFT, 0) - 1, -1):
             word, tag, governor = words.lower[index], words.tag[index], words.governor[index]
             if words.sentence[index] != words.sentence[head] or word in self._barriers or index == words.governor[head]:
                 break
-            own = index < governor <= head
+            own = index < governor <= top
             if index >= term_start or (is_modifier and word in self._inner_modifiers):
                 start = index
             elif word in (",", "and", "or", "-", "/"):
@@ -98,11 +106,12 @@ class TrimmedPhrases:
                 break
         return start
 
-    def _stop(self, words: Words, head: int) -> int:
+    def _stop(self, words: Words, head: int, sites: Container[int]) -> int:
         last = head
         while last + 2 < len(words) and words.lower[last + 1] in self._prepositions:
             objects = [child for child in words.children[last + 1] if words.label[child] == "pobj" and child > last + 1]
-            if not objects or not head <= words.governor[last + 1] <= last:
+            locates = bool(objects) and objects[0] in sites and words.tag[head].startswith("NN") and head not in sites
+            if not objects or not (locates or head <= words.governor[last + 1] <= last):
                 break
             too_far = words.end[objects[0]] - words.end[head] > _LONGEST_TAIL_CHARACTERS
             if too_far or words.tag[objects[0]] == "CD" or words.lower[objects[0]] in self._skipped:

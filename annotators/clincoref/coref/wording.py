@@ -10,6 +10,8 @@ from clincoref.text.words import TOP, Words
 _PLURAL = re.compile(r"(?<=..)ies$|(?<=ss|sh)es$|(?<=[^a]ch)es$|(?<=..[^siu])s$")
 _MOST_WORDS = 30
 _HIGHEST_VERB = 4
+_FARTHEST_PREDICATE = 6
+_OPENS_CLAUSE = frozenset({"to", "for", "whether", "if", "why", "how", "what", "when", "which"})
 
 
 class _Word(NamedTuple):
@@ -24,6 +26,8 @@ class Wording:
     def __init__(self, rules: dict[str, Any]) -> None:
         self.sides = _inverted(rules["sides"])
         self._attitude_verbs = frozenset(rules["attitude_verbs"])
+        self._clause_predicates = frozenset(rules["clause_predicates"])
+        self._that_predicates = frozenset(rules["that_predicates"])
         self._determiners = _inverted(rules["determiners"])
         self._ordinals = _inverted(rules["ordinals"])
         self._spellings: dict[str, str] = rules["spellings"]
@@ -42,6 +46,7 @@ class Wording:
         first = mention.span.start
         if tag.startswith("PRP") or lower in ("it", "its") or self._determiners.get(lower) == "demonstrative":
             mention.form, mention.head, mention.plural = "pronoun", lower, lower in self._plural_pronouns
+            mention.dummy = lower == "it" and self._awaits_clause(words, head)
         else:
             mention.head = self.stem(lower)
             mention.form = "name" if tag.startswith("NNP") else "noun"
@@ -62,6 +67,15 @@ class Wording:
         if not mention.side and mention.determiner == "none" and mention.form != "pronoun" and first > 0:
             # The parser may take the "left" of "has left knee pain" for a verb, outside the phrase.
             mention.side = self.sides.get(words.lower[first - 1], "") if words.governor[head] == first - 1 else ""
+
+    def _awaits_clause(self, words: Words, pronoun: int) -> bool:
+        for index in range(pronoun + 1, min(pronoun + _FARTHEST_PREDICATE, len(words) - 1)):
+            word, following = words.lower[index : index + 2]
+            if word in self._clause_predicates or word in self._that_predicates:
+                return following == "that" or (word in self._clause_predicates and following in _OPENS_CLAUSE)
+            if not words.tag[index].startswith(("VB", "MD", "RB", "DT", "PRP$")):
+                break
+        return False
 
     def _describe_modifiers(self, mention: Mention, span: range, entries: list[_Word]) -> None:
         words = mention.words

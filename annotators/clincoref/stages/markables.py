@@ -8,7 +8,7 @@ from cassis import Cas
 
 from clincoref.cas import types
 from clincoref.cas.access import add, remove, select
-from clincoref.cas.concepts import concept_mentions
+from clincoref.cas.concepts import concept_mentions, group_of
 from clincoref.cas.syntax import syntax_of
 from clincoref.coref.spans import TrimmedPhrases, dominated_phrases
 from clincoref.engine.annotator import Annotator
@@ -38,10 +38,13 @@ class Markables(Annotator):
         if self.spans == "dominated":
             phrases = list(dominated_phrases(words))
         else:
-            found = [span for mention in concept_mentions(cas) if (span := words.within(mention.begin, mention.end))]
-            terms = {span[-1]: span[0] for span in reversed(found)}
+            found = [(span, m) for m in concept_mentions(cas) if (span := words.within(m.begin, m.end))]
+            terms = {span[-1]: span[0] for span, _ in reversed(found)}
+            sites = {span[-1] for span, mention in found if group_of(mention) == "anatomy"}
             in_time = set(chain.from_iterable(times))
-            phrases = [span for span in self._trimmed.find(words, terms) if words.head_among(span) not in in_time]
+            phrases = [
+                span for span in self._trimmed.find(words, terms, sites) if words.head_among(span) not in in_time
+            ]
         spans = {(words.begin[span[0]], words.end[span[-1]]) for span in chain(phrases, times)}
         for begin, end in sorted(spans, key=lambda span: (span[0], -span[1])):
             add(cas, types.MARKABLE, begin=begin, end=end)
