@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from clincoref.errors import ClincorefError, NoteError, SetupError
 
 if TYPE_CHECKING:
-    from clincoref.api import Chain, ChainMention, chains, explain, load, run
+    from clincoref.api import explain, load, run
+    from clincoref.cas.plain_chains import Chain, ChainMention, chains
     from clincoref.cas.typesystem import load_typesystem
     from clincoref.engine.annotator import Annotator
     from clincoref.engine.parameters import parameter
@@ -34,6 +35,7 @@ __all__ = [
 _HOMES = {
     "Annotator": "engine.annotator",
     "parameter": "engine.annotator",
+    **dict.fromkeys(("Chain", "ChainMention", "chains"), "cas.plain_chains"),
     "display": "review.display",
     "follow_patients": "patients.folder",
 }

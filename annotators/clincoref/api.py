@@ -1,39 +1,17 @@
 """The Python interface: load a pipeline, pass it text or a CAS, read the chains."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cassis import Cas
 
-from clincoref.cas import types
-from clincoref.cas.chains import chain_members, select_chains
 from clincoref.cas.typesystem import load_typesystem
 from clincoref.coref.links import Verdict
 from clincoref.engine.pipeline import Pipeline, read_pipeline
 from clincoref.engine.runner import Summary, run_folder
 from clincoref.errors import SetupError
 from clincoref.limits import MAX_CHARACTERS
-
-
-@dataclass(frozen=True)
-class ChainMention:
-    """Offsets count code points, as Python's strings do."""
-
-    begin: int
-    end: int
-    text: str
-    confidence: float | None
-    """Of the link that joined it to the chain. The first mention has none."""
-
-
-@dataclass(frozen=True)
-class Chain:
-    mentions: tuple[ChainMention, ...]
-
-    def __str__(self) -> str:
-        return " | ".join(mention.text for mention in self.mentions)
 
 
 def load(
@@ -45,20 +23,6 @@ def load(
 ) -> Pipeline:
     """A shipped pipeline by name, or a piper or UIMA XML file. `typesystem` is that of the XMI it will be given."""
     return Pipeline(read_pipeline(pipeline, options), load_typesystem(typesystem), max_characters)
-
-
-def chains(cas: Cas) -> list[Chain]:
-    """The chains in a CAS, ours or cTAKES', in text order."""
-    confidences = {(id(link.cluster), id(link.mention)): link.confidence for link in cas.select(types.LINK)}
-    found = []
-    for chain in select_chains(cas):
-        members = sorted(chain_members(chain), key=lambda member: (member.begin, -member.end))
-        mentions = (
-            ChainMention(m.begin, m.end, m.get_covered_text(), confidences.get((id(chain), id(m)))) for m in members
-        )
-        if members:
-            found.append(Chain(tuple(mentions)))
-    return sorted(found, key=lambda chain: (chain.mentions[0].begin, -chain.mentions[0].end))
 
 
 def explain(pipeline: Pipeline, cas: Cas, first: tuple[int, int], second: tuple[int, int]) -> Verdict:

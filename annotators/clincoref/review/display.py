@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cassis import Cas
 
-from clincoref.api import chains
+from clincoref.cas.plain_chains import chains
 from clincoref.review.nesting import Spanned, nest
 from clincoref.review.templates import render
 

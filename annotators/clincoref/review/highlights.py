@@ -7,9 +7,9 @@ from cassis import Cas
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from clincoref.api import chains
 from clincoref.cas import types
 from clincoref.cas.access import add, remove, select
+from clincoref.cas.plain_chains import chains
 from clincoref.cas.styles import DEFAULT_STYLES, STYLES_NAME, Style, styles_file
 from clincoref.cas.typesystem import typesystem_xml
 from clincoref.cas.uima_xml import NAMESPACE, text_of

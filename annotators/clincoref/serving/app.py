@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.requests import ClientDisconnect
 
-from clincoref.api import Chain
+from clincoref.cas.plain_chains import Chain
 from clincoref.cas.xmi.markup import INITIAL_VIEW
 from clincoref.engine.descriptor import Descriptor
 from clincoref.engine.pool import Pool

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame, functions
 
-from clincoref.api import chains
 from clincoref.cas import types
+from clincoref.cas.plain_chains import chains
 from clincoref.cas.typesystem import parse_typesystem, typesystem_xml
 from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.reader import Reader
@@ -23,7 +23,7 @@ _RESULT = "xmi binary, chains array<array<struct<begin:int, end:int, text:string
 _ADDED = ("xmi", "chains", "error")
 
 
-class _Settings(NamedTuple):
+class Settings(NamedTuple):
     """The pipeline goes by name, since its files lie elsewhere on another machine."""
 
     pipeline: str
@@ -59,7 +59,7 @@ def annotate(
         raise SetupError(f"the column '{source}' holds neither strings nor bytes")
     check_order(read_pipeline(pipeline, options).steps)
     declared = typesystem_xml(Path(typesystem) if typesystem else None)
-    settings = _Settings(str(pipeline), tuple((options or {}).items()), declared, bool(xmi), max_characters, time_limit)
+    settings = Settings(str(pipeline), tuple((options or {}).items()), declared, bool(xmi), max_characters, time_limit)
     # Spark may evaluate a deterministic function once for each column that is taken from it.
     process = functions.udf(lambda *row: _process(settings, *row), _RESULT, useArrow=False).asNondeterministic()
     labels = [notes[name].cast("string") if name else functions.lit("") for name in (id, patient, date)]
@@ -67,7 +67,7 @@ def annotate(
     return results.withColumns({name: results["_clincoref"][name] for name in _ADDED}).drop("_clincoref")
 
 
-def _process(settings: _Settings, note: str | bytes | None, *labels: str | None) -> tuple[Any, Any, str | None]:
+def _process(settings: Settings, note: str | bytes | None, *labels: str | None) -> tuple[Any, Any, str | None]:
     if note is None:
         return None, None, "the note is null"
     try:
@@ -79,13 +79,13 @@ def _process(settings: _Settings, note: str | bytes | None, *labels: str | None)
 
 
 @lru_cache(1)
-def _pool(settings: _Settings) -> Pool[..., tuple[bytes, list[Any]]]:
+def _pool(settings: Settings) -> Pool[..., tuple[bytes, list[Any]]]:
     """Kept for the life of Spark's Python worker. As in `run`, a crash or a hang costs one note, not the task."""
-    return Pool(partial(_Worker, settings), 1, settings.time_limit)
+    return Pool(partial(SparkWorker, settings), 1, settings.time_limit)
 
 
-class _Worker:
-    def __init__(self, settings: _Settings) -> None:
+class SparkWorker:
+    def __init__(self, settings: Settings) -> None:
         descriptor = read_pipeline(settings.pipeline, dict(settings.options))
         self._pipeline = Pipeline(descriptor, parse_typesystem(settings.typesystem), settings.max_characters)
         self._is_xmi = settings.is_xmi

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from cassis import TypeSystem
 
-from clincoref.api import chains
 from clincoref.cas import types
+from clincoref.cas.plain_chains import chains
 from clincoref.cas.typesystem import declared_types, parse_typesystem, typesystem_xml
 from clincoref.cas.xmi import markup
 from clincoref.cas.xmi.reader import Reader

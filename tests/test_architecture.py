@@ -1,0 +1,47 @@
+import ast
+import re
+
+import pytest
+
+from support import REPOSITORY
+
+PACKAGE = REPOSITORY / "annotators/clincoref"
+LAYERS = [
+    {"errors", "files", "limits"},
+    {"text"},
+    {"cas"},
+    {"engine", "coref", "terminology"},
+    {"stages", "corpora"},
+    {"patients", "evaluation"},
+    {"serving", "review", "training"},
+    {"cli", "api"},
+]
+HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer}
+
+
+@pytest.mark.parametrize("folder", sorted(name for name in HEIGHTS if (PACKAGE / name).is_dir()))
+def test_code_imports_only_from_lower_layers(folder):
+    upward = {
+        f"{path.name}: {node.module}"
+        for path in (PACKAGE / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("clincoref.")
+        if (target := node.module.split(".")[1]) != folder and HEIGHTS[target] >= HEIGHTS[folder]
+    }
+    assert not upward
+
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_in_the_docs_lead_to_files(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/pipelines.md", "docs/dictionary.md"])
+def test_python_examples_in_the_docs_run(name):
+    blocks = re.findall(r"```python\n(.*?)```", (REPOSITORY / name).read_text("utf-8"), re.S)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": __name__})
