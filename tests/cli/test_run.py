@@ -154,7 +154,9 @@ def test_a_broken_run_resumes_to_the_bytes_of_an_unbroken_one(tmp_path, sign, st
     inputs = write(tmp_path / "in", {"a.txt": TEXT, "b.txt": TEXT, "c.txt": "hang"})
     line = [sys.executable, "-m", "clincoref", "run", inputs, tmp_path / "out", "--pipeline", piper, "--resume"]
     journal = tmp_path / "out/.clincoref-journal"
-    with subprocess.Popen(line, start_new_session=True, stderr=subprocess.PIPE, **WITH_PLUGINS) as run:
+    # A shell that runs the tests in the background leaves them deaf to Ctrl-C.
+    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(line, stderr=subprocess.PIPE, **as_in_a_terminal, **WITH_PLUGINS) as run:
         while run.poll() is None and not (journal.exists() and "b.txt" in journal.read_text()):
             time.sleep(0.02)
         os.killpg(run.pid, sign)

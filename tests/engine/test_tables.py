@@ -55,7 +55,6 @@ def test_parquet_with_typed_and_named_columns(tmp_path):
         ("a.csv", "id,text\n1,Zebulon, again\n2,b", "it has 3 cells, and the header 2"),
         ("a.csv", "id,text\n,Zebulon\n2,b", "it has no id"),
         ("a.jsonl", '["Zebulon"]\n{"id": 2, "text": "b"}', "not a JSON object"),
-        ("a.jsonl", '{"id": 1, "text": null}\n{"id": 2, "text": "b"}', "its text is null or not a string"),
     ],
 )
 def test_a_bad_row_fails_alone(tmp_path, name, content, cause):
@@ -64,7 +63,15 @@ def test_a_bad_row_fails_alone(tmp_path, name, content, cause):
 
 def test_another_encoding_far_down_is_refused_and_not_misread(tmp_path):
     content = b"id,text\n" + (b"1," + b"a" * 900 + b"\n") * 1200 + b"2,37\xb0\n"
-    assert "--encoding" in rows(tmp_path, "a.csv", content)[-1]
+    with pytest.raises(clincoref.NoteError, match="--encoding"):
+        rows(tmp_path, "a.csv", content)[-1].checked_text()
+
+
+def test_a_row_whose_text_is_now_null_loses_its_old_output(tmp_path):
+    for text, failures in (("Fine.", {}), (None, {"a.jsonl, row 1": "its text is null or not a string"})):
+        table = write(tmp_path, {"a.jsonl": json.dumps({"id": 1, "text": text})}) / "a.jsonl"
+        assert clincoref.run(table, tmp_path / "out", "sections").failures == failures
+        assert (tmp_path / "out/1.txt.xmi").exists() == (not failures)
 
 
 @pytest.mark.parametrize(

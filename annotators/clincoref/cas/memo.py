@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from cassis import Cas
+from cassis import Cas, TypeSystem
 
 Derived = TypeVar("Derived")
 
@@ -39,8 +40,12 @@ def remembered(
 def forget(cas: Cas, changed: Collection[str]) -> None:
     """Drop all that came from these types or features, or from a type above or below them."""
     entries = _entries.get() or {}
-    subsumes = cas.typesystem.subsumes
     for key, (sources, ignoring, _) in list(entries.items()):
-        names = {name.partition(":")[0] for name in changed if name not in ignoring}
-        if any(subsumes(name, source) or subsumes(source, name) for name in names for source in sources):
+        if _related(cas.typesystem, tuple(name for name in changed if name not in ignoring), tuple(sources)):
             del entries[key]
+
+
+@lru_cache(1024)
+def _related(typesystem: TypeSystem, changed: tuple[str, ...], sources: tuple[str, ...]) -> bool:
+    names = {name.partition(":")[0] for name in changed}
+    return any(typesystem.subsumes(a, b) or typesystem.subsumes(b, a) for a in names for b in sources)

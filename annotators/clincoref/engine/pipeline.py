@@ -66,6 +66,13 @@ def _collector_paused() -> Iterator[None]:
 
 def read_pipeline(name_or_file: str | Path, options: Mapping[str, str] | None = None) -> Descriptor:
     """Read a shipped pipeline or a single annotator by name, or a piper or UIMA XML file."""
+    try:
+        return _read_pipeline(name_or_file, options)
+    except OSError as error:  # pathlib raises for a name that is too long, or a folder that may not be entered
+        raise SetupError(f"{name_or_file}: {error.filename}: {error.strerror}") from None
+
+
+def _read_pipeline(name_or_file: str | Path, options: Mapping[str, str] | None) -> Descriptor:
     shipped = {path.stem: path for path in PIPELINES.glob("*.piper")}
     given = Path(name_or_file)
     paths = [shipped.get(str(name_or_file), given), Path(f"{given}.piper"), PIPELINES / given]

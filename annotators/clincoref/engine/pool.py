@@ -5,10 +5,12 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from logging.handlers import BufferingHandler
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, Generic, ParamSpec, Self, TypeVar
@@ -67,7 +69,8 @@ class _Child:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(factory, theirs), daemon=True)
-        self.process.start()
+        with _interrupts_held():
+            self.process.start()
         theirs.close()
 
     def await_start(self, quietly: bool) -> None:
@@ -102,6 +105,17 @@ class _Child:
         self.process.join(1)
         self.stop()
         return f"the worker process died with exit code {self.process.exitcode}"
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot make it print a traceback while it is still importing."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # starting it would undo the hold
+            held = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, held)
+        yield
 
 
 def _serve(factory: Callable[[], Callable[..., Any]], pipe: Connection) -> None:

@@ -28,9 +28,16 @@ _LONGEST_NAME = 200
 
 class Row(NamedTuple):
     id: str
-    text: str
+    text: str | None
     patient: str = ""
     date: str = ""
+
+    def checked_text(self) -> str:
+        if self.text is None:
+            raise NoteError("its text is null or not a string")
+        if any(_UNDECODED.search(value) for value in (self.id, self.text, self.patient, self.date)):
+            raise NoteError("not text in the encoding of the table's first rows; --encoding names the right one")
+        return self.text
 
     def target(self) -> str:
         """Where the note's XMI goes, always below the output folder. Different ids give different names."""
@@ -55,7 +62,7 @@ class Table(NamedTuple):
             raise SetupError(f"{self.path}: {error}") from None
 
     def rows(self) -> Iterator[Row | NoteError]:
-        """A bad row gives its error. One that hides where the next begins raises it."""
+        """A row that has no id or is malformed gives an error. One that hides where the next begins raises it."""
         read = {".parquet": self._parquet, ".jsonl": self._json, ".ndjson": self._json}
         try:
             yield from read.get(suffix_of(self.path.name), self._csv)()
@@ -157,11 +164,8 @@ def _key(name: str) -> str:
 
 def _row(record: dict[str, Any], names: dict[str, str]) -> Row | NoteError:
     values = {field: record[name] for field, name in names.items() if record[name] is not None}
-    if not isinstance(text := values.pop("text", None), str):
-        return NoteError("its text is null or not a string")
+    text = values.pop("text", None)
     labels = {field: str(value).strip() for field, value in values.items()}
     if not labels.get("id"):
         return NoteError("it has no id")
-    if any(map(_UNDECODED.search, [text, *labels.values()])):
-        return NoteError("not text in the encoding of the table's first rows; --encoding names the right one")
-    return Row(text=text, **labels)
+    return Row(text=text if isinstance(text, str) else None, **labels)

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -13,7 +14,6 @@ from clincoref.engine.descriptor import Descriptor
 from clincoref.engine.folders import Job
 from clincoref.engine.journal import SCRATCH_NAME
 from clincoref.engine.pipeline import Pipeline, Statistics
-from clincoref.engine.tables import Row
 from clincoref.errors import NoteError, SetupError
 from clincoref.files import DAMAGED, decode, open_bytes, unzipped_name, write_atomically
 
@@ -58,15 +58,15 @@ class Worker:
         data = json.dumps(job.row).encode() if job.row else self._read(job)
         if earlier_receipt and target.is_file() and self._receipt(data, target.read_bytes()) == earlier_receipt:
             return Outcome(job.source, job.target, receipt=earlier_receipt)
-        row = job.row
-        if job.is_text and not row:
-            row = Row(Path(unzipped_name(job.source)).stem, decode(data, self._setup.encoding))
+        if row := job.row:
+            process = partial(self._pipeline.process_text, row.checked_text(), row.id, row.patient, row.date)
+        elif job.is_text:
+            name = Path(unzipped_name(job.source)).stem
+            process = partial(self._pipeline.process_text, decode(data, self._setup.encoding), name)
+        else:
+            process = partial(self._pipeline.process_xmi, data)
         read = perf_counter()
-        xmi, statistics = (
-            self._pipeline.process_text(row.text, row.id, row.patient, row.date)
-            if row
-            else self._pipeline.process_xmi(data)
-        )
+        xmi, statistics = process()
         processed = perf_counter()
         try:
             write_atomically(target, xmi, self._setup.output_folder / SCRATCH_NAME)

@@ -59,14 +59,14 @@ def parse(data: bytes) -> tuple[Element, int]:
     return root, replaced
 
 
-def serialize(root: Element, additions: str) -> bytes:
+def serialize(root: Element, additions: list[bytes]) -> bytes:
     """The document with `additions`, which are XML already, after its structures and before its views."""
     place = etree.Comment(uuid4().hex)
     root.extend([place, *root.findall(VIEW)])
     xml = etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8")
     before, _, after = xml.rpartition(etree.tostring(place))
     root.remove(place)
-    return b"".join([before, additions.encode(), after])
+    return b"".join([before, *additions, after])
 
 
 def from_text(text: str, name: str = "", patient: str = "", date: str = "") -> tuple[Element, int]:

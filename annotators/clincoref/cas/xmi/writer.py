@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from operator import attrgetter, is_
 from typing import Any
 
@@ -20,6 +20,9 @@ from clincoref.cas.xmi.reader import Reader, items_in
 from clincoref.cas.xmi.spelling import Column, set_feature, spell_elements
 from clincoref.cas.xmi.sweep import delete_unreferenced
 from clincoref.errors import NoteError
+
+# Spelling takes several times the memory of its result, so a long note is spelled in parts.
+_BATCH = 20_000
 
 
 class Writer:
@@ -40,7 +43,7 @@ class Writer:
         self._write_changes()
         batches = self._new_batches()
         prefixes = markup.declare_namespaces(self._root, [layout.tag for layout, _ in batches] + [ID])
-        self._additions = "".join(spell_elements(layout, columns, prefixes) for layout, columns in batches)
+        self._additions = [spell_elements(layout, columns, prefixes).encode() for layout, columns in batches]
         if removed:
             delete_unreferenced(self._root, removed, reader.layouts, _references(batches))
         self.removed = Counter(type_name_of(str(reader.elements[number].tag)) for number in removed)
@@ -111,12 +114,12 @@ class Writer:
         """The new structures, a type at a time: a whole column is spelled much faster than its cells one by one."""
         batches = []
         while self._new:  # what they refer to is queued in turn
-            waiting, self._new = self._new, []
+            waiting, self._new = self._new[:_BATCH], self._new[_BATCH:]
             for type_name, structures in by_type(waiting).items():
                 layout = self._reader.layouts.of_type(type_name)
                 columns: list[Column] = [(None, list(map(attrgetter("xmiID"), structures)))]
                 for slot, values in zip(layout.slots, zip(*map(layout.values, structures), strict=True), strict=False):
-                    if slot.name == "sofa" or values[0] is not None or any(value is not None for value in values):
+                    if slot.name == "sofa" or not _same(values, repeat(None)):
                         columns.append((slot, self._column(layout, slot, structures, values)))
                 batches.append((layout, columns))
         return batches
@@ -127,7 +130,7 @@ class Writer:
             items = (None if value is None else items_in(value) for value in values)
             return [many and self._ids(many, 0) for many in items] if slot.item == "FS" else list(items)
         if layout.is_annotation and slot.name in ("sofa", "begin", "end"):
-            if slot.name == "sofa" and any(sofa is None for sofa in values):
+            if slot.name == "sofa" and any(map(is_, values, repeat(None))):
                 raise NoteError(f"an annotator referred to a {layout.type.name} that it did not add to the CAS")
             if slot.name != "sofa" and any(offsets.differ for offsets in self._offsets.values()):
                 return [self._offsets[s.sofa.xmiID].to_units(getattr(s, slot.name)) for s in structures]
