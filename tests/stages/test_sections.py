@@ -44,6 +44,13 @@ def test_only_a_real_section_layer_is_reused(tmp_path, own, setting, expected):
     assert sections(load_strictly(piped(tmp_path, f"add sections {setting}").process_xmi(note)[0])) == expected
 
 
+def test_sections_stay_inside_the_inputs_lone_segment(tmp_path):
+    segment = '<textspan:Segment xmi:id="2" sofa="1" begin="9" end="19" id="SIMPLE_SEGMENT"/>'
+    note = xmi("HPI: old\nPLAN: rest\nsigned\nADDENDUM: none", segment, "2")
+    cas = load_strictly(piped(tmp_path, "add sections").process_xmi(note)[0])
+    assert [(s.id, s.begin, s.end) for s in select(cas, types.SEGMENT)] == [("SIMPLE_SEGMENT", 9, 19), ("plan", 9, 19)]
+
+
 def test_thyme_tags_are_not_chained():
     text = "".join(f'[start section id="{n}"]\nWell.\n[end section id="{n}"]\n' for n in (20103, 20104))
     assert resolve(text) == []

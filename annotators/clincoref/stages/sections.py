@@ -30,16 +30,19 @@ class Sections(Annotator):
         if self.overwrite:
             remove(cas, select(cas, types.SEGMENT, types.PARAGRAPH))
         segments = select(cas, types.SEGMENT)
-        if not segments or [segment.id for segment in segments] == [UNTITLED]:
-            self._add_sections(cas, covered=bool(segments))
+        if not segments:
+            self._add_sections(cas, 0, len(cas.sofa_string), covered=False)
+        elif [segment.id for segment in segments] == [UNTITLED]:
+            # Text that the input left outside its segment stays outside.
+            self._add_sections(cas, segments[0].begin, segments[0].end, covered=True)
         if not cas.select(types.PARAGRAPH):
             for begin, end in paragraphs(cas.sofa_string):
                 add(cas, types.PARAGRAPH, begin=begin, end=end)
 
-    def _add_sections(self, cas: Cas, covered: bool) -> None:
+    def _add_sections(self, cas: Cas, start: int, stop: int, covered: bool) -> None:
         text = cas.sofa_string
-        headings = list(self._headings.find(text))
-        cuts = [*(heading.begin for heading in headings), len(text)]
+        headings = [heading for heading in self._headings.find(text) if start <= heading.begin and heading.end <= stop]
+        cuts = [*(heading.begin for heading in headings), stop]
         if not covered and (text[: cuts[0]].strip() or not headings):
             add(cas, types.SEGMENT, begin=0, end=cuts[0], id=UNTITLED)
         # Not tagText: cTAKES 4 lacks that feature, and would refuse the file.
