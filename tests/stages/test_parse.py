@@ -39,6 +39,21 @@ def test_given_tokens_are_parsed_as_they_are(tmp_path):
     assert [node.form for node in select(cas, types.DEPENDENCY_NODE) if node.id] == ["X", "-", "ray", "done"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "spans"),
+    [
+        ("textspan:Sentence", [(0, 12), (13, 21)] * 2),
+        ("textspan:Sentence", [(0, 15), (7, 21)]),
+        ("syntax:WordToken", [(0, 1), (2, 6), (7, 11), (11, 12), (13, 15), (16, 21)] * 2),
+    ],
+)
+def test_a_word_is_parsed_once_though_the_inputs_layers_repeat_it(tmp_path, kind, spans):
+    elements = "".join(f'<{kind} xmi:id="{n}" sofa="1" begin="{b}" end="{e}"/>' for n, (b, e) in enumerate(spans, 2))
+    note = xmi("A mass grew. It hurts", elements, " ".join(str(n + 2) for n in range(len(spans))))
+    cas = load_strictly(piped(tmp_path, "add parse").process_xmi(note)[0])
+    assert " ".join(node.form for node in select(cas, types.DEPENDENCY_NODE) if node.id) == "A mass grew . It hurts"
+
+
 def test_a_very_long_sentence_is_one_tree(tmp_path):
     nodes = select(piped(tmp_path, "add parse").process("Na 140 K 4.1 " * 300), types.DEPENDENCY_NODE)
     assert (len(nodes), [node.deprel for node in nodes].count("root")) == (1201, 1)
@@ -53,9 +68,8 @@ def test_another_spacy_pipeline_must_tag_and_parse(tmp_path):
 
 
 def test_a_site_can_replace_the_rules(tmp_path):
-    write(
-        tmp_path, {"ours.toml": 'abbreviations = ["Hosp"]\nunfinished = []\nopeners = []', "bad.toml": "openers = []"}
-    )
+    ours = 'abbreviations = ["Hosp"]\nunfinished = []\nopeners = []\nanswers = []'
+    write(tmp_path, {"ours.toml": ours, "bad.toml": "openers = []"})
     assert len(piped(tmp_path, "add parse rules=ours.toml").process("At Hosp. North.").select(types.SENTENCE)) == 1
-    with pytest.raises(clincoref.SetupError, match="abbreviations.*bad.toml"):
+    with pytest.raises(clincoref.SetupError, match=r"abbreviations.*bad.toml"):
         piped(tmp_path, "add parse rules=bad.toml")

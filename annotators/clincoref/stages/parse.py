@@ -1,7 +1,7 @@
 """The `parse` annotator."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -58,8 +58,7 @@ class Parse(Annotator):
         if not cas.select(types.TOKEN):
             self._add_tokens(cas, sentences)
         if not cas.select(types.DEPENDENCY_NODE):
-            tokens = [t for t in select(cas, types.TOKEN) if t.end > t.begin and t.type.name != types.NEWLINE_TOKEN]
-            self._add_trees(cas, [group for group in group_by(sentences, tokens) if group])
+            self._add_trees(cas, list(_words_by_sentence(sentences, select(cas, types.TOKEN))))
 
     def _add_sentences(self, cas: Cas) -> list[FS]:
         text = cas.sofa_string
@@ -119,6 +118,16 @@ class Parse(Annotator):
                     node.deprel = "dep"
             trees += [root, *nodes]
         add_all(cas, trees)
+
+
+def _words_by_sentence(sentences: Sequence[FS], tokens: Sequence[FS]) -> Iterator[Sequence[FS]]:
+    """Each word once, though the input's sentences or tokens may repeat or overlap."""
+    words = {(t.begin, t.end): t for t in tokens if t.end > t.begin and t.type.name != types.NEWLINE_TOKEN}
+    taken_to = 0
+    for sentence, group in zip(sentences, group_by(sentences, list(words.values())), strict=True):
+        if fresh := [token for token in group if token.begin >= taken_to]:
+            yield fresh
+        taken_to = max(taken_to, sentence.end)
 
 
 @lru_cache(maxsize=50_000)

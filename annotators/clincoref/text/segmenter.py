@@ -12,5 +12,6 @@ RULES = RESOURCES / "rules/sentences.toml"
 class Segmenter:
     def __init__(self, path: Path = RULES) -> None:
         rules = read_rules(path)
-        self.sentences = SentenceSplitter(rules["abbreviations"], rules["unfinished"], rules["openers"]).split
+        lists = (rules[name] for name in ("abbreviations", "unfinished", "openers", "answers"))
+        self.sentences = SentenceSplitter(*lists).split
         self.tokens = Tokenizer(rules["abbreviations"]).split

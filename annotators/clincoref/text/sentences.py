@@ -17,7 +17,9 @@ _TAG_LINE = re.compile(r"\[(?:(?:start|end) section id=|meta )[^\]\r\n]*\]")
 _ONLY_MARKER = re.compile(r"\s*\(?(?:\d{1,2}|[A-Za-z])\.")
 _CLOSES = re.compile(r"[.?!:][\"')\]]*$")
 _LAST_WORD = re.compile(r"[\w.]*$")
-_STOP = re.compile(r"[.?!][\"\u201d')\]]*(?=\s+\S|[A-Z][a-z]+\b)|:(?=\s+[A-Z0-9])")
+_STOP = re.compile(r"[.?!][\"\u201d')\]]*(?=\s+\S|[A-Z][a-z]+\b|(?<=[A-Z]{3}\.)[A-Z]{4,}\b)|:(?=\s+[A-Z0-9])")
+# After a single space only one word is surely a label: "LUNGS: NO WHEEZES HEART: REGULAR".
+_ANSWER = re.compile(r":[ \t]*([A-Za-z]+)(?=(?: [A-Z]\w+|(?:\t|  )[ \t]*[A-Z]\w+(?:[ /-]\w+){0,3}):(?!\d\d))")
 _NEXT_WORD = re.compile(r"\s*(\S{1,20})")
 _SHOUTED_LABEL = re.compile(r"\s*[A-Z][A-Z/&,()' -]{2,50}:\s+(?:[A-Z] )?(?:[A-Z]?[a-z]|\d\.\s)")
 _SHORTEST_WRAPPED_LINE = 50
@@ -39,18 +41,22 @@ def paragraphs(text: str) -> list[Span]:
 
 
 class SentenceSplitter:
-    """Ends a sentence at a stop, after an upper-case heading, and at a line end that is not a hard wrap."""
+    """Ends a sentence at a stop, an upper-case heading, an answer, and a line end that is not a hard wrap."""
 
-    def __init__(self, abbreviations: Iterable[str], unfinished: Iterable[str], openers: Iterable[str]) -> None:
+    def __init__(
+        self, abbreviations: Iterable[str], unfinished: Iterable[str], openers: Iterable[str], answers: Iterable[str]
+    ) -> None:
         self._abbreviations = frozenset(word.lower() for word in abbreviations)
         self._unfinished = frozenset(word.lower() for word in unfinished)
         self._openers = frozenset(word.lower() for word in openers)
+        self._answers = frozenset(word.lower() for word in answers)
 
     def split(self, text: str, begin: int, end: int) -> list[Span]:
         edges = [begin, *(edge for tag in _TAG_LINE.finditer(text, begin, end) for edge in tag.span()), end]
         sentences = []
         for first, last in zip(edges[::2], edges[1::2], strict=True):
-            for start, stop in pairwise([first, *self._line_breaks(text, first, last), last]):
+            answers = (m.end() for m in _ANSWER.finditer(text, first, last) if m[1].lower() in self._answers)
+            for start, stop in pairwise(sorted([first, *self._line_breaks(text, first, last), *answers, last])):
                 sentences += trimmed(text, [start, *self._stops(text, start, stop), stop])
         return sentences
 
