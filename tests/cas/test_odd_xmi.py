@@ -32,6 +32,21 @@ def test_a_node_may_be_empty_or_its_own_head():
     assert [markable.get_covered_text() for markable in cas.select(types.MARKABLE)] == ["mass"]
 
 
+def test_a_parse_that_is_there_twice_counts_once():
+    cas = pipeline("parse").process(TEXT)
+    first = select(cas, types.DEPENDENCY_NODE)
+    features = ("begin", "end", "id", "postag", "deprel")
+    second = {id(node): add(cas, types.DEPENDENCY_NODE, **{f: getattr(node, f) for f in features}) for node in first}
+    for node in first:
+        second[id(node)].head = second.get(id(node.head))
+    assert chains_in(pipeline().process(cas)) == [["A mass", "It"]]
+
+
+def test_a_coarse_tag_stands_in_for_a_missing_one():
+    parsed = pipeline("parse").process_text(TEXT)[0].replace(b" postag=", b" feats=")
+    assert chains_in(load_strictly(pipeline().process_xmi(parsed)[0])) == [["A mass", "It"]]
+
+
 def test_the_xmi_namespace_may_have_any_prefix_and_comments_stay():
     data = xmi(TEXT).replace(b"xmi:", b"x:").replace(b"xmlns:xmi", b"xmlns:x") + b"<!-- last -->"
     output = pipeline().process_xmi(data)[0]

@@ -18,7 +18,8 @@ def syntax_of(cas: Cas) -> Words:
 def _read(cas: Cas) -> Words:
     text = cas.sofa_string
     nodes = [node for node in select(cas, types.DEPENDENCY_NODE) if node.id or node.head is not None]
-    nodes = [node for node in nodes if node.end > node.begin]
+    # Where a parser ran twice, its later trees count.
+    nodes = list({(node.begin, node.end): node for node in nodes if node.end > node.begin}.values())
     places = {id(node): index for index, node in enumerate(nodes)}
     starts = [sentence.begin for sentence in select(cas, types.SENTENCE)]
     word = [text[node.begin : node.end] for node in nodes]
@@ -29,7 +30,7 @@ def _read(cas: Cas) -> Words:
         word=word,
         lower=lower,
         lemma=[node.lemma or plain for node, plain in zip(nodes, lower, strict=True)],
-        tag=[node.postag or "" for node in nodes],
+        tag=[node.postag or node.cpostag or "" for node in nodes],
         label=[node.deprel or "" for node in nodes],
         governor=[TOP if node.head is node else places.get(id(node.head), TOP) for node in nodes],
         sentence=[bisect_right(starts, node.begin) - 1 for node in nodes],
