@@ -61,6 +61,12 @@ def test_empty_notes_give_valid_output(tmp_path):
         assert (cas.sofa_string, chains_in(cas)) == (text, [])
 
 
+def test_a_note_whose_text_is_in_another_view_is_counted(tmp_path):
+    notes = {"a.xmi": xmi(TEXT).replace(b"_InitialView", b"Body"), "b.xmi": xmi("")}
+    finished = command("run", write(tmp_path / "in", notes), tmp_path / "out", "--pipeline", "times")
+    assert "passed through: 1 note with no text in the view; `set AeViews=NAME`" in finished.stdout
+
+
 def test_bad_notes_fail_alone_with_their_cause_and_without_their_text(tmp_path):
     notes = {
         "1.txt": TEXT,

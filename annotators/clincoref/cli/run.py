@@ -70,6 +70,9 @@ def _lines(summary: "Summary") -> Iterator[str]:
         yield f"kept from an earlier run: {_count(summary.resumed, 'note')}"
     if summary.skipped:
         yield f"skipped: {_count(summary.skipped, 'file')} (hidden, or neither text nor XMI)"
+    if summary.without_text:
+        notes = _count(summary.without_text, "note")
+        yield f"passed through: {notes} with no text in the view; `set AeViews=NAME` in a piper chooses another"
     if summary.replaced:
         yield "replaced in the input: " + ", ".join(f"{n:,} {short(t)}" for t, n in sorted(summary.replaced.items()))
     if summary.replaced_characters:

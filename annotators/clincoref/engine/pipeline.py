@@ -43,6 +43,7 @@ class Statistics:
     replaced: Counter[str]
     undeclared: set[str]
     seconds: dict[str, float]
+    has_text: bool
 
 
 @runtime_checkable
@@ -184,7 +185,7 @@ class Pipeline:
         tokens = sum(len(view.select(types.TOKEN)) - len(view.select(types.NEWLINE_TOKEN)) for view in views)
         chains = sum(len(view.select(types.CHAIN)) for view in views)
         seconds = {"reading": read - started, "analysis": analysed - read, "writing": perf_counter() - analysed}
-        return xmi, Statistics(tokens, chains, replaced_characters, writer.removed, undeclared, seconds)
+        return xmi, Statistics(tokens, chains, replaced_characters, writer.removed, undeclared, seconds, bool(views))
 
     @remembering()
     def _annotate(self, cas: Cas) -> list[Cas]:

@@ -43,6 +43,8 @@ class Summary:
     """Notes that an earlier run had finished."""
     skipped: int = 0
     """Files that are not notes."""
+    without_text: int = 0
+    """Notes that passed through, since the view to be processed has no text."""
     failures: dict[str, str] = field(default_factory=dict)
     tokens: int = 0
     chains: int = 0
@@ -61,6 +63,7 @@ class Summary:
             self.resumed += 1
         else:
             self.notes += 1
+            self.without_text += not statistics.has_text
             self.tokens += statistics.tokens
             self.chains += statistics.chains
             self.replaced_characters += statistics.replaced_characters
