@@ -197,6 +197,16 @@
         </overrides>
       </configurationParameter>
       <configurationParameter>
+        <name>salience.model</name>
+        <description>the folder of a trained model (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>salience/model</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
         <name>salience.mention_rules</name>
         <description>word lists that describe mentions (path)</description>
         <type>String</type>
@@ -224,46 +234,6 @@
         <mandatory>false</mandatory>
         <overrides>
           <parameter>salience/dictionary</parameter>
-        </overrides>
-      </configurationParameter>
-      <configurationParameter>
-        <name>salience.model</name>
-        <description>the folder of a trained model (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-        <overrides>
-          <parameter>salience/model</parameter>
-        </overrides>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.mention_rules</name>
-        <description>word lists that describe mentions (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-        <overrides>
-          <parameter>resolver/mention_rules</parameter>
-        </overrides>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.person_rules</name>
-        <description>the words by which people are found (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-        <overrides>
-          <parameter>resolver/person_rules</parameter>
-        </overrides>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.dictionary</name>
-        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-        <overrides>
-          <parameter>resolver/dictionary</parameter>
         </overrides>
       </configurationParameter>
       <configurationParameter>
@@ -314,6 +284,36 @@
         <mandatory>false</mandatory>
         <overrides>
           <parameter>resolver/sieve_rules</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.mention_rules</name>
+        <description>word lists that describe mentions (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/mention_rules</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.person_rules</name>
+        <description>the words by which people are found (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/person_rules</parameter>
+        </overrides>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+        <overrides>
+          <parameter>resolver/dictionary</parameter>
         </overrides>
       </configurationParameter>
       <configurationParameter>
@@ -481,6 +481,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>salience.model</name>
+        <value>
+          <string>clincoref:models/default</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>salience.mention_rules</name>
         <value>
           <string>clincoref:rules/mentions.toml</string>
@@ -499,9 +505,15 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>salience.model</name>
+        <name>resolver.model</name>
         <value>
           <string>clincoref:models/default</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>resolver.sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -520,18 +532,6 @@
         <name>resolver.dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
-        <name>resolver.model</name>
-        <value>
-          <string>clincoref:models/default</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
-        <name>resolver.sieve_rules</name>
-        <value>
-          <string>clincoref:rules/sieve.toml</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -578,11 +578,11 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.LocationOfTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.TimeMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.Markable</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:polarity</feature>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.BodySideModifier</type>
-          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.LocationOfTextRelation</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:confidence</feature>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelationIdentifiedAnnotationRelation</type>

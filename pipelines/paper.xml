@@ -121,6 +121,13 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>salience.model</name>
+        <description>the folder of a trained model (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>salience.mention_rules</name>
         <description>word lists that describe mentions (path)</description>
         <type>String</type>
@@ -136,34 +143,6 @@
       </configurationParameter>
       <configurationParameter>
         <name>salience.dictionary</name>
-        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>salience.model</name>
-        <description>the folder of a trained model (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.mention_rules</name>
-        <description>word lists that describe mentions (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.person_rules</name>
-        <description>the words by which people are found (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>resolver.dictionary</name>
         <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
@@ -200,6 +179,27 @@
       <configurationParameter>
         <name>resolver.sieve_rules</name>
         <description>the passes of the sieve (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.mention_rules</name>
+        <description>word lists that describe mentions (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.person_rules</name>
+        <description>the words by which people are found (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>resolver.dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
@@ -352,6 +352,12 @@
         </value>
       </nameValuePair>
       <nameValuePair>
+        <name>salience.model</name>
+        <value>
+          <string>clincoref:models/paper</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>salience.mention_rules</name>
         <value>
           <string>clincoref:rules/mentions.toml</string>
@@ -370,9 +376,15 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>salience.model</name>
+        <name>resolver.model</name>
         <value>
           <string>clincoref:models/paper</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>resolver.sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -391,18 +403,6 @@
         <name>resolver.dictionary</name>
         <value>
           <string>clincoref:dictionary/built-in.sqlite</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
-        <name>resolver.model</name>
-        <value>
-          <string>clincoref:models/paper</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
-        <name>resolver.sieve_rules</name>
-        <value>
-          <string>clincoref:rules/sieve.toml</string>
         </value>
       </nameValuePair>
       <nameValuePair>
@@ -449,18 +449,18 @@
             <string>assertion.rules</string>
             <string>assertion.side_rules</string>
             <string>assertion.overwrite</string>
+            <string>salience.model</string>
             <string>salience.mention_rules</string>
             <string>salience.person_rules</string>
             <string>salience.dictionary</string>
-            <string>salience.model</string>
-            <string>resolver.mention_rules</string>
-            <string>resolver.person_rules</string>
-            <string>resolver.dictionary</string>
             <string>resolver.model</string>
             <string>resolver.threshold</string>
             <string>resolver.method</string>
             <string>resolver.decoder</string>
             <string>resolver.sieve_rules</string>
+            <string>resolver.mention_rules</string>
+            <string>resolver.person_rules</string>
+            <string>resolver.dictionary</string>
             <string>people.mention_rules</string>
             <string>people.person_rules</string>
             <string>people.dictionary</string>
@@ -485,11 +485,11 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.LocationOfTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.TimeMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.Markable</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:polarity</feature>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.BodySideModifier</type>
-          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.LocationOfTextRelation</type>
           <feature>org.apache.ctakes.typesystem.type.textsem.Markable:confidence</feature>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelation</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.CollectionTextRelationIdentifiedAnnotationRelation</type>

@@ -109,6 +109,7 @@
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EventMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.textsem.EntityMention</type>
           <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.util.Pairs</type>
+          <type allAnnotatorFeatures="true">org.apache.ctakes.typesystem.type.relation.LocationOfTextRelation</type>
         </outputs>
       </capability>
     </capabilities>

@@ -9,27 +9,6 @@
     <description>Chains the markables that are not people, by the method that its model was trained for. It replaces the input's chains. A model that has learnt to chain people chains them too.</description>
     <configurationParameters>
       <configurationParameter>
-        <name>mention_rules</name>
-        <description>word lists that describe mentions (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>person_rules</name>
-        <description>the words by which people are found (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>dictionary</name>
-        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
         <name>model</name>
         <description>the folder of a trained model (path)</description>
         <type>String</type>
@@ -65,6 +44,27 @@
         <mandatory>false</mandatory>
       </configurationParameter>
       <configurationParameter>
+        <name>mention_rules</name>
+        <description>word lists that describe mentions (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>person_rules</name>
+        <description>the words by which people are found (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
+        <name>dictionary</name>
+        <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>Pipeline</name>
         <description>the pipeline or annotator to run (text)</description>
         <type>String</type>
@@ -95,6 +95,18 @@
     </configurationParameters>
     <configurationParameterSettings>
       <nameValuePair>
+        <name>model</name>
+        <value>
+          <string>clincoref:models/default</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
+        <name>sieve_rules</name>
+        <value>
+          <string>clincoref:rules/sieve.toml</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>mention_rules</name>
         <value>
           <string>clincoref:rules/mentions.toml</string>
@@ -113,18 +125,6 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>model</name>
-        <value>
-          <string>clincoref:models/default</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
-        <name>sieve_rules</name>
-        <value>
-          <string>clincoref:rules/sieve.toml</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
         <name>Pipeline</name>
         <value>
           <string>resolver</string>
@@ -134,14 +134,14 @@
         <name>Forward</name>
         <value>
           <array>
-            <string>mention_rules</string>
-            <string>person_rules</string>
-            <string>dictionary</string>
             <string>model</string>
             <string>threshold</string>
             <string>method</string>
             <string>decoder</string>
             <string>sieve_rules</string>
+            <string>mention_rules</string>
+            <string>person_rules</string>
+            <string>dictionary</string>
           </array>
         </value>
       </nameValuePair>

@@ -9,6 +9,13 @@
     <description>Sets each markable's confidence to the probability that it is in a chain.</description>
     <configurationParameters>
       <configurationParameter>
+        <name>model</name>
+        <description>the folder of a trained model (path)</description>
+        <type>String</type>
+        <multiValued>false</multiValued>
+        <mandatory>false</mandatory>
+      </configurationParameter>
+      <configurationParameter>
         <name>mention_rules</name>
         <description>word lists that describe mentions (path)</description>
         <type>String</type>
@@ -25,13 +32,6 @@
       <configurationParameter>
         <name>dictionary</name>
         <description>for IsA ancestry, and consulted beside another tool's concepts (path)</description>
-        <type>String</type>
-        <multiValued>false</multiValued>
-        <mandatory>false</mandatory>
-      </configurationParameter>
-      <configurationParameter>
-        <name>model</name>
-        <description>the folder of a trained model (path)</description>
         <type>String</type>
         <multiValued>false</multiValued>
         <mandatory>false</mandatory>
@@ -67,6 +67,12 @@
     </configurationParameters>
     <configurationParameterSettings>
       <nameValuePair>
+        <name>model</name>
+        <value>
+          <string>clincoref:models/default</string>
+        </value>
+      </nameValuePair>
+      <nameValuePair>
         <name>mention_rules</name>
         <value>
           <string>clincoref:rules/mentions.toml</string>
@@ -85,12 +91,6 @@
         </value>
       </nameValuePair>
       <nameValuePair>
-        <name>model</name>
-        <value>
-          <string>clincoref:models/default</string>
-        </value>
-      </nameValuePair>
-      <nameValuePair>
         <name>Pipeline</name>
         <value>
           <string>salience</string>
@@ -100,10 +100,10 @@
         <name>Forward</name>
         <value>
           <array>
+            <string>model</string>
             <string>mention_rules</string>
             <string>person_rules</string>
             <string>dictionary</string>
-            <string>model</string>
           </array>
         </value>
       </nameValuePair>

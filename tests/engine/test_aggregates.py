@@ -61,6 +61,16 @@ def test_the_flow_orders_delegates_and_a_set_override_wins(tmp_path):
     ]
 
 
+def test_a_sofa_mapping_chooses_a_delegates_view(tmp_path):
+    mapping = "<sofaMapping><componentKey>I</componentKey><aggregateSofaName>Body</aggregateSofaName></sofaMapping>"
+    outer = aggregate({"S": primitive("sections"), "I": aggregate({"T": primitive("times")}, "T")}, "SI")
+    mapped = f"<sofaMappings>{mapping}</sofaMappings></analysisEngineDescription>".join(
+        outer.rsplit("</analysisEngineDescription>", 1)
+    )
+    steps = read_pipeline(write(tmp_path, {"main.xml": mapped}) / "main.xml").steps
+    assert [step.views for step in steps] == [("_InitialView",), ("Body",)]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -68,6 +78,7 @@ def test_the_flow_orders_delegates_and_a_set_override_wins(tmp_path):
         (primitive("times", overwite="<boolean>true</boolean>"), r"main.xml:4: .*unknown parameter 'overwite'"),
         (aggregate({"A": primitive("times")}, "B"), "unknown delegate 'B'.*Valid choices: A"),
         (aggregate({"A": primitive("times")}, ""), "needs a fixedFlow"),
+        (primitive("times", overwrite="").replace("nameValuePair", "settingsForGroup"), "main.xml:4: parameter groups"),
         (aggregate({"A": primitive("times")}, "A", settings(X="<string/>")), "unknown parameter 'X'"),
         (aggregate({"A": '<import location="main.xml"/>'}, "A"), "imports itself"),
         (aggregate({"A": '<import location="gone.xml"/>'}, "A"), "main.xml:2: the import gone.xml was not found"),

@@ -103,6 +103,22 @@ def test_an_error_gives_file_line_and_choices(tmp_path, line, message):
         piped(tmp_path, "// first line", line)
 
 
+def test_a_value_set_too_late_is_named_as_such(tmp_path):
+    with pytest.raises(clincoref.SetupError, match=r"test\.piper:2: .*'overwrite'. Put this line before"):
+        piped(tmp_path, "add times", "set overwrite=true")
+
+
+def test_ctakes_folder_parameters_are_left_to_the_command(tmp_path, caplog):
+    assert len(piped(tmp_path, "cli InputDirectory=i", "set OutputDirectory=out", "add times").annotators) == 1
+    assert "test.piper:2: OutputDirectory is not used" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["salience", "resolver"])
+def test_a_descriptions_first_value_is_the_model_as_in_ctakes(tmp_path, name):
+    [step] = read_pipeline(write(tmp_path, {"a.piper": f"addDescription {name} ."}) / "a.piper").steps
+    assert list(step.values) == ["model"]
+
+
 def test_a_stage_says_so_when_the_note_lacks_its_input(tmp_path):
     with pytest.raises(clincoref.NoteError, match="'markables' reads Sentence, which the note lacks"):
         piped(tmp_path, "add markables").process_xmi(xmi("A mass."))

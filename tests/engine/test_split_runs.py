@@ -36,6 +36,13 @@ def test_nor_does_any_single_stage(tmp_path, stage):
     assert after <= before
 
 
+def test_nor_does_a_run_that_overwrites_every_layer(tmp_path):
+    once = pipeline("default").process_text(NOTE)[0]
+    twice = piped(tmp_path, "set overwrite=true", "load default").process_xmi(once)[0]
+    assert content_of(load_strictly(twice)) == content_of(load_strictly(once))
+    assert twice.count(b"xmi:id") == once.count(b"xmi:id")
+
+
 def test_a_notes_bytes_do_not_depend_on_the_notes_before_it():
     first = clincoref.load().process_text(NOTE)[0]
     pipeline().process_text("Zorvalimab was started for the rash. It helped.")

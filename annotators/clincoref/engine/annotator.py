@@ -49,9 +49,11 @@ class Annotator(ABC):
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        hints = get_type_hints(cls)
+        """The class's own before those that it inherits, which is the order of `addDescription`'s values."""
+        hints, own = get_type_hints(cls), inspect.get_annotations(cls)
         fields: tuple[dataclasses.Field[Any], ...] = dataclasses.fields(cls)  # type: ignore[arg-type]
-        return {field.name: Parameter.of(field, hints[field.name]) for field in fields if field.init}
+        ordered = sorted(fields, key=lambda field: field.name not in own)
+        return {field.name: Parameter.of(field, hints[field.name]) for field in ordered if field.init}
 
     @classmethod
     def summary(cls) -> str:

@@ -16,6 +16,7 @@ _COMMENT = ("//", "#", "!")
 _WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)")
 _FILE_COMPONENTS = ("FileTreeReader", "XmiTreeReader", "FilesInDirectoryCollectionReader", "FileTreeXmiWriter")
+_FILE_PARAMETERS = ("InputDirectory", "OutputDirectory", "SubDirectory")
 _JAVA_COMMANDS = ("collectCuis", "collectEntities", "writeHtml")
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,12 @@ class _Piper:
         self._descriptor.steps += self._last
         for key, place in self._unused.items():
             valid = {name for step in self._descriptor.steps for name in step.annotator.parameters()}
-            raise PlacedError(f"{place}: no later annotator takes the {unknown('parameter', key, {*valid, VIEWS})}")
+            if key in _FILE_PARAMETERS:
+                log.warning("%s: %s is not used: the command's INPUT and OUTPUT say where files are", place, key)
+            elif key in valid:
+                raise PlacedError(f"{place}: no later `add` takes '{key}'. Put this line before the annotator")
+            else:
+                raise PlacedError(f"{place}: no later annotator takes the {unknown('parameter', key, {*valid, VIEWS})}")
         for letter in self._options.keys() - self._letters:
             raise SetupError(f"no `cli` line binds the {unknown('option', letter, self._letters)}")
         return self._descriptor

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clincoref.cas.uima_xml import Element, import_path, read_descriptor, text_of
+from clincoref.cas.xmi.markup import INITIAL_VIEW
 from clincoref.engine import bridge
 from clincoref.engine.descriptor import PIPELINES, Descriptor, Place, PlacedError, Setting, Step, at
 from clincoref.engine.registry import find_annotator, refuse_java
@@ -50,7 +51,19 @@ def _parts(
         key = (node.text or "").strip()
         if key not in delegates:
             raise PlacedError(f"{_place(node, paths[-1])}: {unknown('delegate', key, delegates)}")
-        yield from _parts(*_open(delegates[key], paths), handed_down[key], read_pipeline)
+        views = _mapped_views(engine, key)
+        for part in _parts(*_open(delegates[key], paths), handed_down[key], read_pipeline):
+            part.steps = [replace(step, views=tuple(views.get(v, v) for v in step.views)) for step in part.steps]
+            yield part
+
+
+def _mapped_views(aggregate: Element, key: str) -> dict[str, str]:
+    """From a delegate's names for views to the aggregate's."""
+    return {
+        text_of(mapping, "componentSofaName") or INITIAL_VIEW: text_of(mapping, "aggregateSofaName")
+        for mapping in aggregate.iterfind("{*}sofaMappings/{*}sofaMapping")
+        if text_of(mapping, "componentKey") == key
+    }
 
 
 def _bridged(settings: Mapping[str, Setting], place: Place, read_pipeline: ReadPipeline) -> Descriptor:
@@ -92,6 +105,8 @@ def _open(delegate: Element, paths: list[Path]) -> tuple[Element, list[Path]]:
 
 
 def _settings(engine: Element, path: Path) -> dict[str, Setting]:
+    for group in engine.iterfind(_METADATA + "{*}configurationParameterSettings/{*}settingsForGroup"):
+        raise PlacedError(f"{_place(group, path)}: parameter groups are not supported. Set the values outside a group")
     settings = {}
     for pair in engine.iterfind(_METADATA + "{*}configurationParameterSettings/{*}nameValuePair"):
         values = [(leaf.text or "").strip() for leaf in pair.iterfind("{*}value//*") if not len(leaf)]

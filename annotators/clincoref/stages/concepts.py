@@ -25,7 +25,7 @@ class Concepts(Annotator):
 
     reads = (types.SENTENCE, types.TOKEN)
     writes = types.CONCEPT_MENTIONS
-    updates = (types.PAIRS,)
+    updates = (types.PAIRS, types.LOCATION_OF)
 
     dictionary: Path = parameter(
         default=BUILT_IN, help="a compiled dictionary", built_by="clincoref dictionary OUTPUT --bsv FILE"
@@ -43,7 +43,7 @@ class Concepts(Annotator):
         existing = concept_mentions(cas)
         if existing and not self.overwrite:
             return
-        remove(cas, existing)
+        remove(cas, [*_locations_of(cas, existing), *existing])
         tags = {token.begin: token.partOfSpeech for token in cas.select(types.TOKEN)}
         _annotate(cas, look_up(cas, self._matcher, tags))
         write_record(cas, "concepts", {"dictionary": self._release})
@@ -53,6 +53,16 @@ def look_up(cas: Cas, matcher: Matcher, tags: Mapping[int, str]) -> Iterable[Mat
     """`tags` are the parts of speech, by where each token begins."""
     sentences = [(sentence.begin, sentence.end) for sentence in select(cas, types.SENTENCE)]
     return matcher.find(cas.sofa_string, sentences, lambda begin: (tags.get(begin) or "NN").startswith("NN"))
+
+
+def _locations_of(cas: Cas, mentions: Iterable[FS]) -> list[FS]:
+    """A relation that outlived its mention would count the finding's site twice."""
+    going = set(map(id, mentions))
+    return [
+        relation
+        for relation in cas.select(types.LOCATION_OF)
+        if any(end is not None and id(end.argument) in going for end in (relation.arg1, relation.arg2))
+    ]
 
 
 def _annotate(cas: Cas, matches: Iterable[Match]) -> None:
