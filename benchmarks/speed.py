@@ -101,6 +101,10 @@ class WholeJob:
 
 def text(folder: Path, arguments: argparse.Namespace) -> Iterator[Row]:
     import spacy
+    from spacy.tokens import Doc
+
+    from clincoref.stages.parse import SHIPPED_PARSER
+    from clincoref.text.parser import Parser
 
     peer = spacy.load(arguments.spacy, enable=["tok2vec", "tagger", "parser"])
     pipeline = clincoref.load()
@@ -115,6 +119,15 @@ def text(folder: Path, arguments: argparse.Namespace) -> Iterator[Row]:
     )
     yield f"Raw text, {job.rate(ours)}, over `en_core_web_sm`", f"{theirs / ours:.2f}", "at least 1"
     yield f"Python API, {job.rate(api)}, over `en_core_web_sm`", f"{theirs / api:.2f}", ""
+    parser = Parser(SHIPPED_PARSER)
+    docs = {note: peer(text) for note, text in texts.items()}
+    sentences = {note: [[word.text for word in sentence] for sentence in doc.sents] for note, doc in docs.items()}
+    ours, theirs = in_turns(
+        job.jobs,
+        lambda notes: [parser.analyse(sentences[note]) for note in notes],
+        lambda notes: list(peer.pipe(Doc(peer.vocab, [word.text for word in docs[note]]) for note in notes)),
+    )
+    yield "The shipped parser over `en_core_web_sm`, on the same tokens", f"{theirs / ours:.1f}", "at least 3"
     short = timed(lambda: [pipeline.process_text(SHORT_NOTE) for _ in range(100)]) / 100
     yield "One short note, warm", f"{1000 * short:.1f} ms", ""
 

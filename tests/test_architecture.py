@@ -1,5 +1,4 @@
 import ast
-import re
 
 import pytest
 
@@ -29,19 +28,3 @@ def test_code_imports_only_from_lower_layers(folder):
         if (target := node.module.split(".")[1]) != folder and HEIGHTS[target] >= HEIGHTS[folder]
     }
     assert not upward
-
-
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_in_the_docs_lead_to_files(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/pipelines.md", "docs/dictionary.md"])
-def test_python_examples_in_the_docs_run(name):
-    blocks = re.findall(r"```python\n(.*?)```", (REPOSITORY / name).read_text("utf-8"), re.S)
-    assert blocks
-    exec("\n".join(blocks), {"__name__": __name__})

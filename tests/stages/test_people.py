@@ -18,6 +18,7 @@ from support import chains_in, piped, pipeline, resolve
         ("Dr. Ito called Dr. Park. Dr. Ito agrees.", [["Dr. Ito", "Dr. Ito"]]),
         ("Her mother died young. She was 40. The patient is well.", [["Her mother", "She"], ["Her", "The patient"]]),
         ("Her mother says that she sleeps well.", [["Her", "she"]]),
+        ("Dear Dr. Hale:\nThank you for sending Mr. Park. He is well.", [["Dear Dr. Hale", "you"], ["Mr. Park", "He"]]),
         ("A pelvic US was done. We agree.", []),
     ],
 )

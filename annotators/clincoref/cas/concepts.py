@@ -43,7 +43,7 @@ def concept_ids(mention: FS) -> set[str]:
     return {
         getattr(concept, "cui", None) or f"{concept.codingScheme}:{concept.code}"
         for concept in members_of(mention.ontologyConceptArr)
-        if getattr(concept, "cui", None) or concept.code
+        if getattr(concept, "cui", None) or getattr(concept, "code", None)
     }
 
 

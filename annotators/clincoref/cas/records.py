@@ -18,12 +18,12 @@ def write_record(cas: Cas, stage: str, facts: Mapping[str, str]) -> None:
 
 
 def read_record(cas: Cas, stage: str) -> dict[str, str]:
-    return {pair.attribute: pair.value for record in _records(cas, stage) for pair in members_of(record.pairs)[1:]}
+    return dict(fact for record in _records(cas, stage) for fact in _facts(record)[1:])
 
 
 def _records(cas: Cas, stage: str) -> list[FS]:
-    return [
-        record
-        for record in select_unordered(cas, types.PAIRS)
-        if any((pair.attribute, pair.value) == (_OWNER, stage) for pair in members_of(record.pairs)[:1])
-    ]
+    return [record for record in select_unordered(cas, types.PAIRS) if _facts(record)[:1] == [(_OWNER, stage)]]
+
+
+def _facts(record: FS) -> list[tuple[str, str]]:
+    return [(pair.attribute, pair.value) for pair in members_of(record.pairs) if hasattr(pair, "attribute")]

@@ -14,6 +14,9 @@ Layers = Mapping[str, Array]
 # The last two choices, after the antecedents: the mention starts a chain, or stays alone.
 STARTS, ALONE = -2, -1
 
+# Mentions embedded at a time, to bound memory.
+_BLOCK = 2048
+
 
 class Scores(NamedTuple):
     """The probability of each choice, and the activations that training needs to see."""
@@ -24,7 +27,8 @@ class Scores(NamedTuple):
 
 
 def encode_mentions(layers: Layers, rows: Array, numbers: Array) -> Array:
-    embedded = layers["embedding"][rows.T].sum(axis=0)
+    blocks = (rows[start : start + _BLOCK].T for start in range(0, len(rows), _BLOCK))
+    embedded = np.vstack([layers["embedding"][block].sum(axis=0) for block in blocks])
     return np.maximum(embedded + numbers @ layers["numbers"] + layers["mention_bias"], 0)
 
 

@@ -48,14 +48,14 @@ class PersonFinder:
 
     def name_of(self, mention: Mention) -> list[str]:
         """The words of a name, without title or degree."""
-        words = mention.words
-        return [
-            words.lower[index]
-            for index in range(mention.span.start, mention.head_index + 1)
-            if words.word[index][0] in "[" or words.word[index][0].isupper()
-            if words.lower[index] not in self._titles and words.lower[index] not in self._degrees
-            if words.tag[index] != "DT" or index == mention.head_index
-        ]
+        name: list[str] = []
+        for index in range(mention.span.start, mention.head_index + 1):
+            word = mention.words.word[index]
+            if word.lower() in self._titles or (mention.words.tag[index] == "DT" and index < mention.head_index):
+                name.clear()
+            elif (word[0] == "[" or word[0].isupper()) and word.lower() not in self._degrees:
+                name.append(word.lower())
+        return name
 
     def _is_meant(self, mention: Mention, word: str) -> bool:
         """Not the ultrasound "US", the gene "HER 2", "PT" the therapy or test, nor patients in general."""

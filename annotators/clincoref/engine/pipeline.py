@@ -140,6 +140,8 @@ class Pipeline:
         if isinstance(note, str):
             self._check_text(note)
             cas = Reader(markup.from_text(note)[0], self.typesystem, ["uima.cas.TOP"]).cas
+        elif not isinstance(note, Cas):
+            raise TypeError(f"process takes text or a cassis CAS, not {type(note).__name__}; XMI goes to process_xmi")
         else:
             cas = note
             for name in sorted(name for name in self.types if not cas.typesystem.contains_type(name, True)):

@@ -19,7 +19,8 @@ from clincoref.engine.descriptor import Descriptor, Place, Step
 from clincoref.engine.folders import TYPESYSTEM_NAME, plan_run
 from clincoref.engine.runner import Summary, run_folder
 from clincoref.errors import NoteError, SetupError
-from clincoref.files import write_atomically
+from clincoref.files import DAMAGED, open_bytes, write_atomically
+from clincoref.limits import MAX_MEGABYTES
 
 HIGHLIGHT = "org.clincoref.view.ChainMention"
 
@@ -70,8 +71,11 @@ def export_highlights(source: Path, output: Path, typesystem: Path | None = None
 def _count_chains(path: Path) -> int:
     """A file that cannot be read has none. The run lists it as failed."""
     try:
-        return len(markup.parse(path.read_bytes())[0].findall(markup.tag_of(types.CHAIN))) if path.is_file() else 0
-    except (NoteError, OSError):
+        if not path.is_file():
+            return 0
+        with open_bytes(path) as file:
+            return len(markup.parse(file.read(MAX_MEGABYTES * 10**6))[0].findall(markup.tag_of(types.CHAIN)))
+    except (NoteError, OSError, *DAMAGED):
         return 0
 
 

@@ -57,7 +57,7 @@ def train_parser(sources: Sequence[list[Note]], teacher_model: str, output: Path
         scores = nlp.evaluate([_example(nlp, passage, shout=False) for passage in check])
         agreement = {name: round(scores[name], 3) for name in ("tag_acc", "dep_uas", "dep_las")}
         log.info("epoch %d of %d, agreement with the teacher: %s", epoch + 1, epochs, agreement)
-    nlp.meta.update(name="clincoref_notes", license="Apache-2.0", performance=agreement)
+    nlp.meta.update(name="clincoref_notes", license="Apache-2.0", spacy_version=">=3.8.7,<3.9", performance=agreement)
     _save(nlp, passages, output)
 
 
