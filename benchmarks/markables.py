@@ -21,9 +21,8 @@ def main() -> None:
                 gold += 1
                 by_head += any(begin < mention.head_end and mention.head_begin < end for begin, end in heads)
                 exact += any((m.begin, m.end) == mention.span for m in table)
-        print(
-            f"{corpus}: {gold} gold mentions, {markables} markables; by head {by_head / gold:.1%}, exact {exact / gold:.1%}"
-        )
+        found = f"by head {by_head / gold:.1%}, exact {exact / gold:.1%}"
+        print(f"{corpus}: {gold} gold mentions, {markables} markables; {found}")
 
 
 if __name__ == "__main__":

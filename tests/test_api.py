@@ -46,7 +46,8 @@ def test_a_chain_is_written_as_ctakes_writes_it():
             [["Her", "The patient"], ["breast cancer", "The cancer"]],
         ),
         (
-            "There is a left breast mass and a right breast mass. The left mass is malignant. The right mass is benign.",
+            "There is a left breast mass and a right breast mass. "
+            "The left mass is malignant. The right mass is benign.",
             [["a left breast mass", "The left mass"], ["a right breast mass", "The right mass"]],
         ),
     ],

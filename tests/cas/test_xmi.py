@@ -100,7 +100,7 @@ def test_only_the_chosen_view_gains_annotations(tmp_path):
 
 
 def test_a_missing_view_is_named(tmp_path):
-    with pytest.raises(clincoref.NoteError, match="unknown view 'Gold'.*GoldView"):
+    with pytest.raises(clincoref.NoteError, match=r"unknown view 'Gold'.*GoldView"):
         piped(tmp_path, "add sections AeViews=Gold").process_xmi(VIEWS)
 
 
@@ -271,7 +271,7 @@ def test_what_cassis_loads_strictly_it_loads_after_us_and_reads_as_we_do(declare
             output = ours.process_xmi(path.read_bytes())[0].decode()
             loads_with = theirs if theirs.contains_type(types.MARKABLE) else ours.typesystem
             assert cassis.load_cas_from_xmi(output, loads_with).sofa_string == expected.sofa_string
-            # cassis misreads these: it leaves offsets unconverted, and reads a null or an empty string as another thing.
+            # cassis misreads these: it leaves offsets unconverted, and changes nulls and empty strings.
             if path.stem not in ("half", "unindexed", "nullelem", "strarr", "cas_with_collections"):
                 read = Reader(markup.parse(path.read_bytes())[0], ours.typesystem, ["uima.cas.TOP"]).cas
                 assert repr(sorted(map(repr, content_of(read)))) == repr(
