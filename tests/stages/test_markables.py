@@ -16,7 +16,7 @@ def markables(text, name):
         ("She reports left knee pain.", ["She", "left knee pain", "left knee"]),
         ("There is no fever or cough.", ["fever", "cough"]),
         ("This was removed yesterday by Dr. Ito.", ["This", "yesterday", "Dr. Ito"]),
-        ("Her sister has a rash that itches.", ["Her sister", "Her", "a rash"]),
+        ("Her sister has a rash that is spreading.", ["Her sister", "Her", "a rash"]),
     ],
 )
 def test_trimmed_spans(text, expected):

@@ -1,5 +1,6 @@
 import random
 import re
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ from clincoref.training.retrofit import retrofit
 from clincoref.training.sources import xmi_by_text
 from marked_notes import marked
 from support import REPOSITORY, chains_in, write, xmi
+
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim has no wheels for this Python")
 
 TRAIN, TEST = REPOSITORY / "examples/corpus/train", REPOSITORY / "examples/corpus/test"
 EASY = "A nodule was found in the lung. The nodule is small."
@@ -113,6 +116,7 @@ def test_a_gold_singleton_is_in_no_chain():
     assert example.entities.tolist() == [NO_CHAIN, 1, 1]
 
 
+@needs_gensim
 def test_raw_notes_alone_add_their_words_to_the_present_model(train, tmp_path):
     known = load_weights(DEFAULT_MODEL, "words")
     words, chance = [*known.description["words"][:400], "zorbule"], random.Random(0)
@@ -143,7 +147,7 @@ def test_retrofitting_draws_synonyms_together_and_leaves_other_words():
         ([TRAIN, "--dev", TRAIN], "every training note"),
         ([TRAIN, "--hold-out", TRAIN], "overlaps"),
         ([TRAIN, "--pipeline", "sections"], "no `resolver`"),
-        ([TRAIN, "--text", TEST], "too few for word vectors"),
+        pytest.param([TRAIN, "--text", TEST], "too few for word vectors", marks=needs_gensim),
     ],
 )
 def test_a_wrong_call_says_why_and_leaves_nothing(train, tmp_path, arguments, message):

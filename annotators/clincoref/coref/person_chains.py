@@ -146,8 +146,8 @@ class _Tracker:
 
     @staticmethod
     def _keeps_focus(other: Mention, pronoun: Mention) -> bool:
-        """Seldom: in "Her mother came, and she agrees", in "Dr. Ito came. He thinks", and in a family history."""
-        if pronoun.section_id == "family_history":
+        """Seldom: "Her mother came, and she agrees", "Dr. Ito came. He thinks", the dead, and family history."""
+        if pronoun.section_id == "family_history" or (other.governor_lemma == "die" and pronoun.label in _SUBJECTS):
             return True
         if pronoun.sentence == other.sentence:
             return pronoun.label in _SUBJECTS and pronoun.before() == "and"

@@ -87,8 +87,14 @@ class TrimmedPhrases:
         start = head
         for index in range(head - 1, max(head - _LONGEST_LEFT, 0) - 1, -1):
             word, tag, governor = words.lower[index], words.tag[index], words.governor[index]
-            if words.sentence[index] != words.sentence[head] or word in self._barriers or index == words.governor[head]:
+            if words.sentence[index] != words.sentence[head] or word in self._barriers:
                 break
+            if index == words.governor[head]:
+                return (
+                    index
+                    if word == "left" and start == index + 1 and words.tag[start].startswith(("NN", "JJ"))
+                    else start
+                )
             own = index < governor <= top
             if index >= term_start or (is_modifier and word in self._inner_modifiers):
                 start = index

@@ -64,9 +64,6 @@ class Wording:
         mention.bare_string = " ".join(stems[1:]) if mention.determiner != "none" and head > first else mention.string
         if len(span) > 1:
             self._describe_modifiers(mention, span, entries)
-        if not mention.side and mention.determiner == "none" and mention.form != "pronoun" and first > 0:
-            # The parser may take the "left" of "has left knee pain" for a verb, outside the phrase.
-            mention.side = self.sides.get(words.lower[first - 1], "") if words.governor[head] == first - 1 else ""
 
     def _awaits_clause(self, words: Words, pronoun: int) -> bool:
         for index in range(pronoun + 1, min(pronoun + _FARTHEST_PREDICATE, len(words) - 1)):

@@ -43,6 +43,8 @@ class Words:
         if len(span) < 2:
             return span[0] if span else None
         tops = [index for index in span if self.governor[index] not in span] or list(span)
+        if tops == [span.start] and self.lower[span.start] == "left":  # taken for the verb in "has left knee pain"
+            return self.head_among(span[1:])
         if len(tops) == 1:
             return tops[0]
         return max(tops, key=lambda index: (self.tag[index].startswith("NN"), self.label[index] != "punct", index))

@@ -89,7 +89,12 @@ def _more_vectors(texts: Sequence[str], stem: Callable[[str], str], known: Weigh
 
 
 def _vectors(texts: Sequence[str], stem: Callable[[str], str], seed: int) -> tuple[list[str], Array]:
-    from gensim.models import Word2Vec  # slow to import, and most training keeps the vectors that it has
+    try:
+        from gensim.models import Word2Vec  # slow to import, and most training keeps the vectors that it has
+    except ImportError:
+        raise SetupError(
+            "learning word vectors needs gensim, which is installed only under Python 3.11 to 3.13"
+        ) from None
 
     sentences, notes_with = _read(texts, stem)
     epochs = int(np.clip(_WORDS_TO_READ // (1 + sum(map(len, sentences))), _FEWEST_EPOCHS, _MOST_EPOCHS))
