@@ -122,6 +122,8 @@ def text(folder: Path, arguments: argparse.Namespace) -> Iterator[Row]:
     parser = Parser(SHIPPED_PARSER)
     docs = {note: peer(text) for note, text in texts.items()}
     sentences = {note: [[word.text for word in sentence] for sentence in doc.sents] for note, doc in docs.items()}
+    for note in job.jobs:  # the peer has met these words too
+        parser.analyse(sentences[note])
     ours, theirs = in_turns(
         job.jobs,
         lambda notes: [parser.analyse(sentences[note]) for note in notes],

@@ -223,9 +223,14 @@ class Pairs:
         """How many items of the anaphor's set `name` are in the antecedent's (or in its set `other`)."""
 
         def count() -> Array:
-            rows = zip(*self.columns.bits(name, other or name), strict=True)
-            counts = (np.bitwise_count(own[self.anaphors] & theirs[self.antecedents]) for own, theirs in rows)
-            return sum(counts, start=next(counts).astype(np.int32))
+            antecedents = np.broadcast_to(self.antecedents, (len(self.anaphors), self.antecedents.shape[1]))
+            counts = np.zeros(antecedents.shape, np.int32)
+            for own, theirs in zip(*self.columns.bits(name, other or name), strict=True):
+                # A long note has many words of bits, and few anaphors have a bit in any one of them.
+                own = own[self.anaphors]
+                if len(rows := own.nonzero()[0]):
+                    counts[rows] += np.bitwise_count(own[rows] & theirs[antecedents[rows]])
+            return counts
 
         return self._once(("shared", name, other), count)
 

@@ -18,12 +18,14 @@ def _same_head(p: Pairs) -> Array:
 
 def _substring(p: Pairs) -> Array:
     """One's words stand together inside the other's."""
-    strings = [f" {string} " for string in p.columns.raw("string")]
+    strings = p.columns.raw("string")
     found = _same_head(p) & ((p.only_anaphor("all_words") == 0) | (p.only_antecedent("all_words") == 0))
     anaphors, antecedents = np.broadcast_arrays(p.anaphors, p.antecedents)
     doubtful = found & ~p.same("string")
     pairs = zip(anaphors[doubtful].tolist(), antecedents[doubtful].tolist(), strict=True)
-    found[doubtful] = [strings[i] in strings[j] or strings[j] in strings[i] for i, j in pairs]
+    found[doubtful] = [
+        f" {strings[i]} " in f" {strings[j]} " or f" {strings[j]} " in f" {strings[i]} " for i, j in pairs
+    ]
     return found
 
 
