@@ -19,6 +19,7 @@ from support import chains_in, piped, pipeline, resolve
         ("Her mother died young. She was 40. The patient is well.", [["Her mother", "She"], ["Her", "The patient"]]),
         ("Her mother says that she sleeps well.", [["Her", "she"]]),
         ("Dear Dr. Hale:\nThank you for sending Mr. Park. He is well.", [["Dear Dr. Hale", "you"], ["Mr. Park", "He"]]),
+        ("Pt c/o HA x2d. He took nothing.", [["Pt", "He"]]),
         ("A pelvic US was done. We agree.", []),
     ],
 )

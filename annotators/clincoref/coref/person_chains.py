@@ -84,7 +84,9 @@ class _Tracker:
             persons.STAND_IN,
         )
         in_compound = is_modifier and mention.determiner == "none" and mention.after(1, "tag").startswith("NN")
-        is_verb_next = mention.after(1, "tag") == "NNS" and mention.after(1, "word").islower()  # "Patient reports"
+        is_verb_next = mention.after(1, "word").islower() and (
+            mention.after(1, "tag") == "NNS" or "/" in mention.after()  # "Patient reports", "Pt c/o"
+        )
         return mention.in_heading or is_label or is_predicate or (in_compound and not is_verb_next)
 
     def _you(self, mention: Mention) -> str:
