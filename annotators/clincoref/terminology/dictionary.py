@@ -1,6 +1,7 @@
 """The compiled dictionary: one SQLite file, mapped into memory and never written."""
 
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -57,6 +58,7 @@ class Dictionary:
         try:
             # As an immutable file it needs no lock or journal, and so no folder to write in.
             self._db = sqlite3.connect(f"{self.path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)
+            weakref.finalize(self, self._db.close)
             self._db.execute(f"PRAGMA mmap_size = {self.path.stat().st_size}")
             version, release = self._db.execute("SELECT format, release FROM about").fetchone()
             if version != FORMAT:
