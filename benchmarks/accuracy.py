@@ -143,6 +143,7 @@ def ablation() -> None:
     row("with retrofitted vectors", words=trainer.words([], load_weights(trainer.present, "words"), True))
     for title, path in (
         ("GUM", SHARED / "data/human-coref/gum"),
+        ("CRAFT", SHARED / "data/human-coref/craft"),
         ("model-written notes", REPOSITORY / "data/written-notes.jsonl"),
         ("more model-labelled notes", REPOSITORY / "build/labelled.jsonl"),
     ):
