@@ -48,7 +48,6 @@ _DERIVED: dict[str, Callable[[Mention], Any]] = {
     "all_words": lambda m: frozenset(m.string.split()),
     "content_words": lambda m: m.modifiers | {m.head},
     "sentence_text": lambda m: " ".join(_sentence_words(m)),
-    "word_count": lambda m: len(m.span),
     "is_pronoun": lambda m: m.form == "pronoun",
     "is_time": lambda m: m.form == "time",
     "is_definite": lambda m: m.determiner == "definite",
@@ -59,9 +58,7 @@ _DERIVED: dict[str, Callable[[Mention], Any]] = {
     "follows_colon": lambda m: m.before() in (":", "-"),
     "is_subject": lambda m: m.label.startswith("nsubj") or m.label == "root",
     "is_argument": lambda m: m.label in ("nsubj", "nsubjpass", "root", "dobj", "attr") and m.form != "time",
-    "is_predicate": lambda m: m.label == "attr",
     "has_concept": lambda m: bool(m.groups),
-    "one_side": lambda m: m.side if m.side != "both" else "",
     "group_number": lambda m: GROUPS.index(m.group) + 1 if m.group else 0,
     "group_bits": lambda m: sum(1 << GROUPS.index(group) for group in m.groups),
 }

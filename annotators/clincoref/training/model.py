@@ -23,7 +23,6 @@ from clincoref.stages.mention_table import MentionStage
 from clincoref.stages.people import People
 from clincoref.stages.resolver import Resolver
 from clincoref.stages.salience import Salience
-from clincoref.terminology.dictionary import Dictionary
 from clincoref.training.examples import NO_CHAIN, Example, label
 from clincoref.training.folder import save, write_piper
 from clincoref.training.linear import fit_salience
@@ -58,7 +57,6 @@ class Trainer:
         self.gold_markables = not any(types.MARKABLE in step.annotator.writes for step in upstream)
         self._upstream = Pipeline(dataclasses.replace(descriptor, steps=upstream), typesystem)
         self._stage = MentionStage(**{name: self._settings[name] for name in MentionStage.parameters()})
-        self._dictionary = Dictionary(self._settings["dictionary"])
 
     def complete(self, recipe: Recipe) -> Recipe:
         """Fill in and check a recipe. Only `people` may stay open, for the corpus to decide."""
@@ -117,7 +115,7 @@ class Trainer:
             words = fit_words(texts, self._stage.wording.stem, self._tables, self._seed, known)
         if retrofitted:
             log.info("retrofitting the word vectors to the dictionary")
-            vectors = retrofit(words.description["words"], words.arrays["vectors"], self._dictionary)
+            vectors = retrofit(words.description["words"], words.arrays["vectors"], self._stage.terminology)
             words = Weights(words.description, words.arrays | {"vectors": vectors})
         return words
 
@@ -135,7 +133,7 @@ class Trainer:
         if people:
             log.info("the resolver learns to chain people too, in place of the `people` annotator")
         save(folder, "words", words or load_weights(self.present, "words"))
-        knowledge = Knowledge(folder, self._dictionary.ancestors)
+        knowledge = Knowledge(folder, self._stage.terminology.ancestors)
         learnt, tuning = ([e if people else e.without_people() for e in part] for part in (examples, dev))
         if not any(example.chains() for example in learnt):
             raise SetupError("nothing to learn: no two markables are in one gold chain, people apart")

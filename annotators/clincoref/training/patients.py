@@ -28,7 +28,6 @@ from clincoref.patients.notes import ResolvedNote, read_note
 from clincoref.patients.scorer import WEIGHTS_NAME
 from clincoref.patients.settings import Settings
 from clincoref.stages.mention_table import MentionStage
-from clincoref.terminology.dictionary import Dictionary
 from clincoref.training.examples import NO_CHAIN, label
 
 _NETWORKS, _WIDTH, _EPOCHS, _DECAY = 5, 32, 35, 0.2
@@ -105,7 +104,8 @@ def main() -> None:
     parser.add_argument("gold", type=Path, nargs="+", metavar="GOLD")
     parser.add_argument("output", type=Path, metavar="OUTPUT", help="the model's folder")
     arguments = parser.parse_args()
-    stage, knowledge = MentionStage(), Knowledge(DEFAULT_MODEL, Dictionary().ancestors)
+    stage = MentionStage()
+    knowledge = Knowledge(DEFAULT_MODEL, stage.terminology.ancestors)
     patients = resolve_patients((note for path in arguments.gold for note in read_notes(path)), stage)
     lessons = [lesson_of(patient, stage, knowledge) for patient in patients]
     save_weights(arguments.output, WEIGHTS_NAME, *fit_joiner(lessons))
